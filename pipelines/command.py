@@ -1,0 +1,61 @@
+"""What every command does around its graph: exit codes, the run's folder, and a clean end."""
+
+import contextlib
+import logging
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Callable
+from typing import NoReturn
+
+from quantum_transforms.errors import RunFailedError, UsageError
+
+OK, UNDER_THRESHOLD, BAD_USAGE, NOT_TRUSTWORTHY, UNFINISHED, INTERRUPTED = 0, 1, 2, 3, 4, 130
+
+
+def exit_code(command: Callable[[], int]) -> int:
+    """Runs a command, and turns what users can cause into one message and a code."""
+    try:
+        return command()
+    except UsageError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return BAD_USAGE
+    except BrokenPipeError:
+        return OK
+    except (RunFailedError, OSError) as error:
+        if logging.getLogger().isEnabledFor(logging.INFO):
+            traceback.print_exc()
+        print(f"error: the run did not finish: {error}", *_notes(error), sep="\n", file=sys.stderr)
+        return UNFINISHED
+    except KeyboardInterrupt as error:
+        print("Interrupted.", *_notes(error), sep="\n", file=sys.stderr)
+        return INTERRUPTED
+
+
+def _notes(error: BaseException) -> list[str]:
+    return getattr(error, "__notes__", [])
+
+
+def run_and_exit(main: Callable[[], int]) -> NoReturn:
+    """The whole life of a command's process."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    code = main()
+    if code not in (UNFINISHED, INTERRUPTED):
+        sys.exit(code)
+    # Beam's threads and processes may be waiting for a worker that will never answer.
+    import psutil
+
+    for child in psutil.Process().children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            child.terminate()
+    sys.stdout.flush()
+    os._exit(code)
+
+
+def quiet_unless(verbose: bool) -> None:
+    logging.basicConfig(level=logging.INFO if verbose else logging.CRITICAL, force=True)
+    logging.captureWarnings(True)
+    if not verbose:
+        logging.disable(logging.ERROR)
+        os.environ.setdefault("GRPC_VERBOSITY", "NONE")

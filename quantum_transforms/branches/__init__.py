@@ -1,0 +1,1 @@
+"""One adapter for each framework, behind one protocol. See docs/branches.md."""

@@ -1,0 +1,198 @@
+"""Deferred measurement: a dynamic circuit as a static one with the same outcomes.
+
+A mid-circuit measurement copies its qubit to a spare wire, a reset moves its qubit to a fresh
+wire, and a condition becomes controls on the wires that hold its bits. A simulator then gives the
+exact distribution in one run, where it could otherwise only sample.
+"""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple, TypeVar
+
+from quantum_transforms.circuit.gates import primitives, target_matrix
+from quantum_transforms.circuit.model import (
+    Barrier,
+    Channel,
+    Circuit,
+    Clause,
+    Condition,
+    Gate,
+    Measure,
+    Operation,
+    Reset,
+    qubits_of,
+)
+from quantum_transforms.circuit.synthesis import controlled_matrix
+
+StaticOperation = Gate | Channel | Barrier
+_Pattern = dict[int, int]
+_Wire = TypeVar("_Wire", bound=int | None)
+
+
+class Wiring(NamedTuple):
+    """The wire of each qubit and of each classical bit (None while unwritten) at one moment."""
+
+    qubits: tuple[int, ...]
+    clbits: tuple[int | None, ...]
+
+    def translate(self, operation: StaticOperation) -> list[StaticOperation]:
+        if isinstance(operation, Channel):
+            return [operation._replace(qubit=self.qubits[operation.qubit])]
+        placed = operation._replace(qubits=tuple(self.qubits[q] for q in operation.qubits))
+        if isinstance(placed, Gate) and placed.condition:
+            return list(self.conditioned(placed, placed.condition))
+        return [placed]
+
+    def conditioned(self, gate: Gate, condition: Condition) -> Iterator[Gate]:
+        """`gate`, which is on wires already, applied where `condition` holds."""
+        for pattern in self._patterns(condition):
+            if not pattern:
+                yield gate._replace(condition=())
+                continue
+            flips = [Gate("x", (wire,)) for wire, bit in pattern.items() if not bit]
+            yield from flips
+            for part in primitives(gate):
+                yield from controlled_matrix(target_matrix(part), (*pattern, *part.qubits))
+            yield from flips
+
+    def _patterns(self, condition: Condition) -> Iterator[_Pattern]:
+        """Disjoint settings of wires, which together are those that satisfy `condition`."""
+        for choice in product(*map(_bit_patterns, condition)):
+            pattern: _Pattern = {}
+            for clbit, bit in (pair for pairs in choice for pair in pairs):
+                wire = self.clbits[clbit]
+                if bit != (0 if wire is None else pattern.setdefault(wire, bit)):
+                    break
+            else:
+                yield pattern
+
+
+def _bit_patterns(clause: Clause) -> list[list[tuple[int, int]]]:
+    if clause.value >> len(clause.clbits):
+        return [] if clause.equal else [[]]
+    bits = [(clbit, clause.value >> place & 1) for place, clbit in enumerate(clause.clbits)]
+    if clause.equal:
+        return [bits]
+    return [[*bits[:first], (clbit, 1 - bit)] for first, (clbit, bit) in enumerate(bits)]
+
+
+class Deferred(NamedTuple):
+    """A static circuit. Classical bit i is read from the wire `readout[i]`, or is 0."""
+
+    num_wires: int
+    operations: list[StaticOperation]
+    readout: tuple[int | None, ...]
+    marks: list[tuple[int, Wiring]]
+    """For each original operation, and for the end: where it starts, and the wiring there."""
+
+
+def defer(circuit: Circuit, *, editable: bool = False) -> Deferred:
+    """The static form of `circuit`.
+
+    The `editable` form is the sweep's. It spends the wires that it takes for any gate to be
+    inserted at a mark, and it turns each plain `swap` into a change of wiring.
+    """
+    return _Deferral(circuit, editable).run()
+
+
+def is_relabelled(operation: Operation) -> bool:
+    return isinstance(operation, Gate) and operation.name == "swap" and not operation.condition
+
+
+class _Deferral:
+    def __init__(self, circuit: Circuit, editable: bool) -> None:
+        self.circuit = circuit
+        self.editable = editable
+        self.num_wires = circuit.num_qubits
+        self.wiring = Wiring(tuple(range(self.num_wires)), (None,) * circuit.num_clbits)
+        self.operations: list[StaticOperation] = []
+        # Qubits that are known to be 0 (None) or to equal a spare wire: their reset is free.
+        self.known: dict[int, int | None] = dict.fromkeys(range(self.num_wires))
+        self.last_use = {
+            qubit: index
+            for index, operation in enumerate(circuit.operations)
+            if not isinstance(operation, Barrier)
+            for qubit in qubits_of(operation)
+        }
+
+    def run(self) -> Deferred:
+        marks = []
+        for index, operation in enumerate(self.circuit.operations):
+            marks.append((len(self.operations), self.wiring))
+            self._forget(operation)
+            if isinstance(operation, Measure):
+                self._measure(operation, index)
+            elif isinstance(operation, Reset):
+                self._reset(operation)
+            elif self.editable and is_relabelled(operation):
+                self._relabel(*qubits_of(operation))
+            else:
+                self.operations += self.wiring.translate(operation)
+        marks.append((len(self.operations), self.wiring))
+        return Deferred(self.num_wires, self.operations, self.wiring.clbits, marks)
+
+    def _forget(self, operation: Operation) -> None:
+        if self.editable and isinstance(operation, Gate | Measure):
+            self.known.clear()
+        elif self.known and isinstance(operation, Gate | Channel):
+            for qubit in qubits_of(operation):
+                self.known.pop(qubit, None)
+
+    def _relabel(self, first: int, second: int) -> None:
+        wires = self.wiring.qubits
+        swapped = _put(_put(wires, first, wires[second]), second, wires[first])
+        self.wiring = self.wiring._replace(qubits=swapped)
+
+    def _spare_wire(self) -> int:
+        self.num_wires += 1
+        return self.num_wires - 1
+
+    def _measure(self, measure: Measure, index: int) -> None:
+        wire = self.wiring.qubits[measure.qubit]
+        at_rest = index >= self.circuit.body_length or not self.editable
+        if at_rest and self.last_use[measure.qubit] == index and not measure.condition:
+            holder = wire
+        else:
+            holder = self._spare_wire()
+            self.operations += self.wiring.conditioned(
+                Gate("cx", (wire, holder)), measure.condition
+            )
+            if not (measure.condition or measure.flip):
+                self.known[measure.qubit] = holder
+        if measure.flip:
+            self.operations.append(Channel("bit_flip", holder, (measure.flip,)))
+        if measure.condition:
+            holder = self._choose(measure, holder)
+        self.wiring = self.wiring._replace(clbits=_put(self.wiring.clbits, measure.clbit, holder))
+
+    def _choose(self, measure: Measure, fresh: int) -> int:
+        """A wire with the `fresh` result where the condition holds, and the old bit elsewhere."""
+        old = self.wiring.clbits[measure.clbit]
+        holder = self._spare_wire() if measure.flip else fresh
+        if measure.flip:
+            self.operations += self.wiring.conditioned(
+                Gate("cx", (fresh, holder)), measure.condition
+            )
+        if old is not None:
+            self.operations.append(Gate("cx", (old, holder)))
+            was_set = (*measure.condition, Clause((measure.clbit,), 1))
+            self.operations += self.wiring.conditioned(Gate("x", (holder,)), was_set)
+        return holder
+
+    def _reset(self, reset: Reset) -> None:
+        wire = self.wiring.qubits[reset.qubit]
+        if reset.condition:
+            swap = Gate("swap", (wire, self._spare_wire()))
+            self.operations += self.wiring.conditioned(swap, reset.condition)
+            self.known.pop(reset.qubit, None)
+            return
+        if reset.qubit not in self.known:
+            moved = _put(self.wiring.qubits, reset.qubit, self._spare_wire())
+            self.wiring = self.wiring._replace(qubits=moved)
+        elif (copy := self.known[reset.qubit]) is not None:
+            self.operations.append(Gate("cx", (copy, wire)))
+        self.known[reset.qubit] = None
+
+
+def _put(items: tuple[_Wire, ...], index: int, item: _Wire) -> tuple[_Wire, ...]:
+    return (*items[:index], item, *items[index + 1 :])

@@ -1,0 +1,121 @@
+"""Weights by outcome: the probabilities or the counts that a circuit gives."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+TIE = 1e-4
+"""Outcomes within this share of the largest probability are equally likely."""
+IMPOSSIBLE = 1e-12
+"""A distribution rules an outcome out below this probability."""
+SAME = 1e-6
+"""Distributions closer than this total variation distance are the same."""
+
+_ROUNDING_DUST = 1e-24
+
+
+def code_type(width: int) -> Any:
+    return np.int64 if width < 63 else object
+
+
+def outcome_codes(indices: NDArray[Any], places: Sequence[int | None]) -> NDArray[Any]:
+    """The outcome of each basis state, where classical bit i reads binary place `places[i]`."""
+    codes = np.zeros(len(indices), code_type(len(places)))
+    for clbit, place in enumerate(places):
+        if place is not None:
+            codes |= (indices >> place & 1).astype(codes.dtype) << (len(places) - 1 - clbit)
+    return codes
+
+
+@dataclass(frozen=True, eq=False)
+class Histogram:
+    """`codes` are the bitstrings read as binary numbers, in rising order and each once."""
+
+    width: int
+    codes: NDArray[Any]
+    weights: NDArray[Any]
+
+    @classmethod
+    def summed(cls, width: int, codes: NDArray[Any], weights: NDArray[Any]) -> "Histogram":
+        order = np.argsort(codes)
+        codes = codes[order]
+        starts = np.flatnonzero(np.r_[True, codes[1:] != codes[:-1]])
+        return cls(width, codes[starts], np.add.reduceat(weights[order], starts))
+
+    @classmethod
+    def of(cls, by_bitstring: Mapping[str, float]) -> "Histogram":
+        width = len(next(iter(by_bitstring)))
+        codes = np.array([int(bits, 2) for bits in by_bitstring], code_type(width))
+        return cls.summed(width, codes, np.array(list(by_bitstring.values())))
+
+    @classmethod
+    def measured(cls, probabilities: NDArray[Any], places: Sequence[int | None]) -> "Histogram":
+        """From the probability of each basis state; see `outcome_codes` for `places`."""
+        read = list(dict.fromkeys(place for place in places if place is not None))
+        size = len(probabilities).bit_length() - 1
+        axes = [size - 1 - place for place in read]
+        # With the axes in the order of the classical bits, the codes come out sorted.
+        tensor = np.moveaxis(probabilities.reshape((2,) * size), axes, range(len(axes)))
+        marginal = tensor.reshape(2 ** len(read), -1).sum(axis=1, dtype=np.float64)
+        indices = np.flatnonzero(~(marginal <= _ROUNDING_DUST))
+        moved = [None if place is None else len(read) - 1 - read.index(place) for place in places]
+        in_order = moved == list(reversed(range(len(read))))
+        codes = indices if in_order else outcome_codes(indices, moved)
+        return cls(len(places), codes, marginal[indices])
+
+    def bitstring(self, code: Any) -> str:
+        return format(int(code), f"0{self.width}b")
+
+    @property
+    def total(self) -> float:
+        return float(self.weights.sum())
+
+    def weight_of(self, bitstring: str) -> float:
+        if len(bitstring) != self.width:
+            return 0
+        return float(self.weights_at(np.array([int(bitstring, 2)], self.codes.dtype))[0])
+
+    def weights_at(self, codes: NDArray[Any]) -> NDArray[Any]:
+        found = np.minimum(np.searchsorted(self.codes, codes), len(self.codes) - 1)
+        return np.where(self.codes[found] == codes, self.weights[found], 0)
+
+    def beside(self, other: "Histogram") -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+        """The codes that either has, with the weights of each. The widths must be equal."""
+        if np.array_equal(self.codes, other.codes):
+            return self.codes, self.weights, other.weights
+        codes = np.sort(np.concatenate([self.codes, other.codes]), kind="stable")
+        codes = codes[np.r_[True, codes[1:] != codes[:-1]]]
+        return codes, self.weights_at(codes), other.weights_at(codes)
+
+    def distance(self, other: "Histogram") -> float:
+        """Total variation distance."""
+        if self.width != other.width:
+            return 1.0
+        _, mine, theirs = self.beside(other)
+        return min(1.0, float(np.abs(mine / self.total - theirs / other.total).sum()) / 2)
+
+    def top_codes(self) -> NDArray[Any]:
+        """The most likely outcome, and those that tie with it."""
+        return self.codes[self.weights >= self.weights.max() * (1 - TIE)]
+
+    def top(self) -> str:
+        """The most likely outcome; of several that tie, the first."""
+        return self.bitstring(self.top_codes()[0])
+
+    def sample(self, shots: int, seed: int) -> "Histogram":
+        counts = np.random.default_rng(seed).multinomial(shots, self.weights / self.total)
+        return Histogram(self.width, self.codes[counts > 0], counts[counts > 0])
+
+    def likeliest(self, count: int | None = None) -> dict[str, Any]:
+        """The `count` heaviest possible outcomes, heaviest first."""
+        # Rounded, so that the last bit of a sum does not reorder equal outcomes.
+        weights = np.round(self.weights, 12)
+        floor = IMPOSSIBLE
+        if count is not None and count < len(weights):
+            floor = max(floor, np.partition(weights, -count)[-count])
+        kept = np.flatnonzero(weights >= floor)
+        kept = kept[np.argsort(-weights[kept], kind="stable")[:count]]
+        return dict(zip(map(self.bitstring, self.codes[kept]), weights[kept].tolist(), strict=True))

@@ -1,0 +1,29 @@
+"""A program's text, with everything needed to parse it on a machine that lacks the file."""
+
+import re
+from typing import NamedTuple
+
+STANDARD_INCLUDES = ("qelib1.inc", "stdgates.inc")
+
+_STRING_OR_COMMENT = re.compile(r'("[^"\n]*")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_INCLUDE = re.compile(r"""\binclude\s*["']([^"'\n]*)["']""")
+
+
+class Source(NamedTuple):
+    """`problem` says why the file could not be read; then there is no text."""
+
+    path: str
+    text: str = ""
+    includes: tuple[tuple[str, str], ...] = ()
+    problem: str | None = None
+
+
+def without_comments(text: str) -> str:
+    """Keeps every line where it was."""
+    return _STRING_OR_COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
+
+
+def included_names(text: str) -> list[str]:
+    """The user's own files that `text` includes."""
+    names = _INCLUDE.findall(without_comments(text))
+    return [name for name in names if name not in STANDARD_INCLUDES]

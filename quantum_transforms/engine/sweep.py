@@ -1,0 +1,248 @@
+"""Tries many edits of one circuit, sharing between them all the work that can be shared."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate, chain
+from math import sqrt
+from typing import Any
+
+import numpy as np
+
+from quantum_transforms.circuit.deferral import defer, is_relabelled
+from quantum_transforms.circuit.edit import Edit
+from quantum_transforms.circuit.histogram import SAME, Histogram, outcome_codes
+from quantum_transforms.circuit.model import Circuit, Gate, qubits_of
+from quantum_transforms.circuit.noise import NOISELESS, Noise
+from quantum_transforms.engine.exact import MOST_MIXED_WIRES, TooLargeError, diagonal_indices
+from quantum_transforms.engine.fusion import evolve, fresh_progress, plan_passes
+from quantum_transforms.engine.lanes import LANE_BITS, LANES, aligned_zeros
+from quantum_transforms.engine.results import NEAR_A_TIE, Array, Trials
+from quantum_transforms.engine.shortcuts import DIRECT, Jobs, choose_routes, influence
+from quantum_transforms.engine.standard import Terms, build_standard
+from quantum_transforms.engine.state import ROW, count_rows, step_scratch
+from quantum_transforms.engine.steps import Step, Steps, lower
+from quantum_transforms.engine.sweep_kernel import (
+    CONTROL,
+    NUM_VECTORS,
+    Memory,
+    Readout,
+    run_jobs,
+    weigh_control,
+)
+from quantum_transforms.engine.trial import Standard, Workspace
+
+_MOST_DEFERRED_WIRES = 20
+# Below this, sampling costs more than simulating, and single precision would gain nothing.
+_FEWEST_WIRES_FOR_SINGLE = 11
+# Single precision moves a distance by about a fifth of this times the root of the passes.
+_ERROR_SCALE = 1.2e-7
+_LARGEST_ERROR = 5e-6
+_TOLERANCE = {np.float32: 2e-7, np.float64: 1e-13}
+_NOTHING = np.zeros(0, np.int32)
+
+
+class Sweep:
+    """A circuit, prepared once for any number of its edits.
+
+    The `preparation` gates come first, and take no noise and no edit.
+    Raises `TooLargeError` if noise or deferred measurements make the state too large.
+    """
+
+    def __init__(
+        self, circuit: Circuit, noise: Noise = NOISELESS, preparation: Sequence[Gate] = ()
+    ) -> None:
+        self.circuit, self.noise = circuit, noise
+        noisy = [noise.around(operation) for operation in circuit.operations]
+        whole = circuit.with_operations(chain(preparation, *noisy))
+        self.mixed = noise.model != "none"
+        deferred = defer(whole, editable=True)
+        most = MOST_MIXED_WIRES if self.mixed else max(circuit.num_qubits, _MOST_DEFERRED_WIRES)
+        if deferred.num_wires > most:
+            raise TooLargeError(f"it takes {deferred.num_wires} wires, and {most} fit")
+        lowered = [lower([operation], self.mixed) for operation in deferred.operations]
+        step_at = [0, *accumulate(map(len, lowered))]
+        marks = [
+            deferred.marks[index] for index in accumulate(map(len, noisy), initial=len(preparation))
+        ]
+        self._step_of = np.array([step_at[index] for index, _ in marks])
+        self._wirings = [wiring for _, wiring in marks]
+        steps = [step for part in lowered for step in part]
+        self._lay_out(steps, deferred.num_wires, deferred.readout)
+        self._plan = plan_passes(Steps.of(steps).moved(self._places), self.num_wires)
+        self._standards: dict[Terms, Standard] = {}
+
+    def _lay_out(self, steps: list[Step], num_wires: int, readout: Sequence[int | None]) -> None:
+        """Wires go in the order in which they leave 0, so that the state grows as late as it can.
+
+        The lanes get measured wires, so that summing over the others is a sum of whole rows.
+        """
+        measured = {wire for wire in readout if wire is not None}
+        span = 2 if self.mixed else 1
+        moving = [target // span for target, _, _, matrix in steps if matrix[1] or matrix[2]]
+        order = list(dict.fromkeys([*moving, *range(num_wires)]))
+        in_lanes = [wire for wire in order if wire in measured][:LANE_BITS]
+        order = list(dict.fromkeys([*in_lanes, *order]))
+        self.num_wires = span * num_wires
+        self._places = [span * order.index(w // span) + w % span for w in range(self.num_wires)]
+        read = [wire for wire in order if wire in measured]
+        self._outcome_places = [None if wire is None else read.index(wire) for wire in readout]
+        self._measured = sum(1 << order.index(wire) for wire in read)
+        self._num_outcomes = max(LANES, 2 ** len(read))
+        if self.mixed:
+            indices, sources = diagonal_indices(num_wires), np.arange(2**num_wires)
+            diagonal = indices // LANES * ROW + indices % LANES
+        else:
+            diagonal, sources = _NOTHING, np.arange(count_rows(num_wires)) * LANES
+        outcomes = outcome_codes(sources, [order.index(wire) for wire in reversed(read)])
+        self._readout = Readout(
+            (outcomes // LANES).astype(np.int32),
+            min(LANES, 2 ** len(read)),
+            diagonal.astype(np.int64),
+            outcomes,
+        )
+
+    @property
+    def num_passes(self) -> int:
+        return len(self._plan.targets)
+
+    def codes(self, outcomes: Array) -> Array:
+        """The codes of the outcomes that trials refer to."""
+        return outcome_codes(outcomes, self._outcome_places)
+
+    @cached_property
+    def _final(self) -> Array:
+        state = aligned_zeros(count_rows(self.num_wires) * ROW, np.float64)
+        state[0] = 1
+        evolve(state, 1, self._plan)
+        return state
+
+    @cached_property
+    def _control(self) -> Array:
+        weights = aligned_zeros(self._num_outcomes, np.float64)
+        memory = self._memory(self._final.reshape(1, -1), self._final[:0], 0)
+        weights /= weigh_control(weights, memory, self._readout)
+        return weights
+
+    def control(self) -> Histogram:
+        """The distribution of the circuit as it is."""
+        return Histogram.measured(self._control, self._outcome_places)
+
+    def run(self, edits: Sequence[Edit], terms: Terms, *, double: bool = False) -> Trials:
+        """One row for each edit. Whatever single precision leaves in doubt is done again."""
+        return self._settled(edits, terms, double, keep=False)[0]
+
+    def distributions(self, edits: Sequence[Edit], terms: Terms) -> tuple[Trials, list[Histogram]]:
+        """`run`, with each mutant's whole distribution as the kernel had it."""
+        trials, weights = self._settled(edits, terms, double=False, keep=True)
+        return trials, [
+            Histogram.measured(row / row.sum(), self._outcome_places) for row in weights
+        ]
+
+    def _settled(
+        self, edits: Sequence[Edit], terms: Terms, double: bool, keep: bool
+    ) -> tuple[Trials, Array]:
+        jobs, pool = self._jobs(edits, terms)
+        error = _ERROR_SCALE * sqrt(self.num_passes + 1)
+        # Adding many rows into one outcome loses digits too.
+        summed = count_rows(self.num_wires) * LANES // self._num_outcomes
+        error += _ERROR_SCALE * (sqrt(summed) - 1)
+        single = not (
+            double
+            or self.mixed
+            or self.num_wires < _FEWEST_WIRES_FOR_SINGLE
+            or error > _LARGEST_ERROR
+        )
+        trials, weights = self._try(jobs, pool, terms, np.float32 if single else np.float64, keep)
+        if single:
+            near = (np.abs(trials.distances - SAME) < error) & (trials.distances > 0)
+            doubtful = np.flatnonzero(near | (trials.flags & NEAR_A_TIE > 0))
+            if len(doubtful):
+                again = Jobs(*(column[doubtful] for column in jobs))
+                trials.put(doubtful, self._try(again, pool, terms, np.float64, keep=False)[0])
+        return trials.close(), weights
+
+    def _jobs(self, edits: Sequence[Edit], terms: Terms) -> tuple[Jobs, Steps]:
+        by_place = np.argsort(self._places).tolist()
+        pool = lower([Gate(pauli, (wire,)) for wire in by_place for pauli in "xyz"], mixed=False)
+        spans: dict[Gate | None, tuple[int, int]] = {}
+        columns: list[int] = []
+        wiring, site, swap = None, -1, list[Gate]()
+        for key, at, removes, gate in edits:
+            if at != site:
+                site = at
+                if self._wirings[at] is not wiring:
+                    wiring, spans = self._wirings[at], {}
+                swap = self._relabelled_swap(at)
+            span = self._add_to_pool(pool, at, gate, swap) if removes and swap else spans.get(gate)
+            if span is None:
+                span = spans[gate] = self._add_to_pool(pool, at, gate, [])
+            columns += (key, at, removes, *span)
+        keys, ats, removals, first, last = np.array(columns, np.int64).reshape(-1, 5).T.copy()
+        jobs = Jobs(
+            *(self._step_of[ats], self._step_of[ats + removals], first, last),
+            *(np.full(len(keys), DIRECT), np.zeros((len(keys), 4), complex), terms.seeds(keys)),
+        )
+        steps = Steps.of(pool).moved(self._places)
+        if not self.mixed:
+            reach = influence(self._plan.steps, self._measured)
+            choose_routes(jobs, self._plan.steps, steps, reach)
+        return jobs, steps
+
+    def _relabelled_swap(self, at: int) -> list[Gate]:
+        """What follows is wired as if this swap took place, so an edit must undo that."""
+        operations = self.circuit.operations
+        if at < len(operations) and is_relabelled(operations[at]):
+            return [Gate("swap", qubits_of(operations[at]))]
+        return []
+
+    def _add_to_pool(
+        self, pool: list[Step], at: int, gate: Gate | None, after: list[Gate]
+    ) -> tuple[int, int]:
+        first = len(pool)
+        for operation in [*(self.noise.around(gate) if gate else ()), *after]:
+            pool += lower(self._wirings[at].translate(operation), self.mixed)
+        return first, len(pool)
+
+    def _standard(self, terms: Terms) -> Standard:
+        terms = terms._replace(seed=0)
+        if terms not in self._standards:
+            self._standards = {terms: build_standard(self._control, _NOTHING, terms, self._spread)}
+        return self._standards[terms]
+
+    def _spread(self, histogram: Histogram) -> Array:
+        width, read = histogram.width, self._outcome_places
+        places = sorted({place for place in read if place is not None}, reverse=True)
+        outcomes = outcome_codes(histogram.codes, [width - 1 - read.index(p) for p in places])
+        return np.bincount(outcomes, histogram.weights, self._num_outcomes)
+
+    def _memory(self, vectors: Array, walker: Array, kept: int) -> Memory:
+        dtype = vectors.dtype.type
+        return Memory(
+            *(walker, step_scratch(np.float64), vectors, step_scratch(dtype)),
+            *(np.zeros(4, np.int64), np.zeros((2, 4), dtype), _TOLERANCE[dtype]),
+            np.zeros((kept, self._num_outcomes)),
+        )
+
+    def _try(
+        self, jobs: Jobs, pool: Steps, terms: Terms, dtype: Any, keep: bool
+    ) -> tuple[Trials, Array]:
+        order = np.lexsort((jobs.route, jobs.resume, jobs.start))
+        size = len(self._final)
+        vectors = aligned_zeros(NUM_VECTORS * size, dtype).reshape(NUM_VECTORS, size)
+        vectors[CONTROL] = self._final
+        walker = aligned_zeros(size, np.float64)
+        walker[0] = 1
+        memory = self._memory(vectors, walker, len(order) if keep else 0)
+        control = aligned_zeros(self._num_outcomes, dtype)
+        control[:] = self._control
+        standard = self._standard(terms)._replace(control=control)
+        trials = Trials.empty(len(order))
+        run_jobs(
+            Jobs(*(column[order] for column in jobs)),
+            *(pool, self._plan, fresh_progress(self._plan, dtype), self._readout, memory),
+            *(Workspace.sized(standard, terms.shots), standard, trials),
+        )
+        back = np.argsort(order)
+        return Trials(*(column[back] for column in trials)), memory.kept_weights[
+            back if keep else []
+        ]

@@ -1,0 +1,217 @@
+"""Holds one distribution against its control: the distance, the shots, and every oracle at once.
+
+Outcomes are indices into arrays whose length is a power of two, and at least 16.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from quantum_transforms.circuit.histogram import SAME, TIE
+from quantum_transforms.engine.fit import FITS, RULED_OUT, FitTest, judge_fit
+from quantum_transforms.engine.jit import ZERO, entry, inner
+from quantum_transforms.engine.lanes import (
+    LANES,
+    aligned_zeros,
+    any_above,
+    lane_max,
+    lane_sum,
+    load,
+    maximum,
+    splat,
+    where_above,
+    widen,
+)
+from quantum_transforms.engine.results import (
+    FAILS_ASSERTION,
+    KEPT,
+    MISFITS,
+    NEAR_A_TIE,
+    NO_OUTCOME,
+    OTHER_TOP,
+    SHOWS_RULED_OUT,
+    Array,
+    Trials,
+)
+
+_LARGEST_FLAT_SEARCH = 2048
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Standard(NamedTuple):
+    """What a mutant is held against."""
+
+    control: Array
+    top_floor: float
+    fit: FitTest
+    expected_outcome: int
+    """The outcome that the user asserts, or `NO_OUTCOME`."""
+    asserts_distribution: bool
+    expected_fit: FitTest
+
+
+class Workspace(NamedTuple):
+    """`weights` holds the distribution on trial, which need not sum to 1."""
+
+    weights: Array
+    cumulative: Array
+    uniforms: Array
+    drawn: Array
+    seen: Array
+    counts: Array
+    tally: Array
+
+    @classmethod
+    def sized(cls, standard: Standard, shots: int) -> "Workspace":
+        size = len(standard.control)
+        tallies = max(
+            len(fit.cells) + len(fit.tails) for fit in (standard.fit, standard.expected_fit)
+        )
+        return cls(
+            aligned_zeros(size, standard.control.dtype),
+            np.zeros(size if size <= _LARGEST_FLAT_SEARCH else size // LANES),
+            np.zeros(shots),
+            np.zeros(shots, np.uint32),
+            np.zeros(min(shots, size) + 1, np.uint32),
+            np.zeros(size, np.int32),
+            np.zeros(tallies + 1, np.int64),
+        )
+
+
+@inner
+def scramble(state: Any) -> Any:
+    """The output function of the SplitMix64 generator (Steele, Lea and Flood)."""
+    state = (state ^ state >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    state = (state ^ state >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return state ^ state >> np.uint64(31)
+
+
+@inner
+def _rank(outcomes: Array, weights: Array, outcome: int, weight: float) -> None:
+    """Puts an outcome into a list of the heaviest, whose last it outweighs."""
+    place = KEPT - 1
+    while place and weight > weights[place - 1]:
+        outcomes[place], weights[place] = outcomes[place - 1], weights[place - 1]
+        place -= 1
+    outcomes[place], weights[place] = outcome, weight
+
+
+@inner
+def survey(work: Workspace, total: float, standard: Standard, trials: Trials, row: int) -> None:
+    """Fills in all that the exact distribution decides, and prepares `work` for `shoot`."""
+    weights, control, cumulative = work.weights, standard.control, work.cumulative
+    likeliest, probabilities = trials.likeliest[row], trials.probabilities[row]
+    scale, top_floor = splat(weights, 1 / total), splat(weights, standard.top_floor)
+    on_top = to_beat = splat(weights, 0.0)
+    apart, running = widen(on_top), 0.0
+    by_row = len(cumulative) < len(weights)
+    for start in range(0, len(weights), LANES):
+        own, theirs = load(weights, start), load(control, start)
+        scaled = own * scale
+        apart = apart + widen(maximum(scaled - theirs, theirs - scaled))
+        on_top = maximum(on_top, where_above(theirs, top_floor, own))
+        if any_above(own, to_beat):
+            for outcome in range(start, start + LANES):
+                if weights[outcome] > probabilities[KEPT - 1]:
+                    _rank(likeliest, probabilities, outcome, weights[outcome])
+            to_beat = splat(weights, probabilities[KEPT - 1])
+        if by_row:
+            running += lane_sum(widen(own))
+            cumulative[np.uint64(start // LANES)] = running
+    if not by_row:
+        for outcome in range(len(weights)):
+            running += weights[outcome]
+            cumulative[outcome] = running
+    trials.distances[row] = min(1.0, lane_sum(apart) / 2)
+    shared, second = lane_max(on_top) / probabilities[0], probabilities[1] / probabilities[0]
+    flags = OTHER_TOP if shared < 1 - TIE else 0
+    if standard.expected_outcome != NO_OUTCOME and (
+        likeliest[0] != standard.expected_outcome or second >= 1 - TIE
+    ):
+        flags |= FAILS_ASSERTION
+    if abs(shared - (1 - TIE)) < TIE / 4 or (
+        standard.expected_outcome != NO_OUTCOME and abs(second - (1 - TIE)) < TIE / 4
+    ):
+        flags |= NEAR_A_TIE
+    trials.flags[row] = flags
+    for place in range(KEPT):
+        probabilities[place] /= total
+
+
+@inner
+def _draw(work: Workspace, seed: Any) -> None:
+    weights, cumulative, uniforms, drawn = work.weights, work.cumulative, work.uniforms, work.drawn
+    unit = cumulative[-1] * 2.0**-53
+    for shot in range(len(drawn)):
+        uniforms[shot] = (
+            np.int64(scramble(seed + np.uint64(shot) * _GOLDEN) >> np.uint64(11)) * unit
+        )
+        drawn[shot] = 0
+    # A binary search of all shots in step: no branch to mispredict, and the loads overlap.
+    half = np.uint32(len(cumulative) // 2)
+    while half:
+        upper = cumulative[half - 1 :]
+        for shot in range(len(drawn)):
+            drawn[shot] += half * np.uint32(upper[drawn[shot]] <= uniforms[shot])
+        half = np.uint32(half // 2)
+    if len(cumulative) < len(weights):
+        for shot in range(len(drawn)):
+            row = np.int64(drawn[shot])
+            rest, lane = uniforms[shot] - (cumulative[row - 1] if row else 0.0), 0
+            for offset in range(LANES - 1):
+                rest -= weights[np.uint64(row * LANES + offset)]
+                lane += rest >= 0
+            drawn[shot] = row * LANES + lane
+
+
+@inner
+def shoot(
+    work: Workspace, seed: Any, standard: Standard, trials: Trials, row: int, judged: bool
+) -> None:
+    """Samples the surveyed distribution and, if `judged`, tests the shots."""
+    _draw(work, seed)
+    counts, distinct = work.counts, 0
+    for outcome in work.drawn:
+        work.seen[np.uint64(distinct)] = outcome
+        distinct += counts[outcome] == 0
+        counts[outcome] += 1
+    seen = work.seen[:distinct]
+    if judged:
+        fit = judge_fit(standard.fit, work.drawn, seen, counts, work.tally)
+        if fit != FITS:
+            trials.flags[row] |= SHOWS_RULED_OUT if fit == RULED_OUT else MISFITS
+        for outcome in seen[: distinct if fit == RULED_OUT else 0]:
+            if standard.fit.cell_of[outcome] < 0:
+                trials.witnesses[row] = outcome
+                break
+        if (
+            standard.asserts_distribution
+            and judge_fit(standard.expected_fit, work.drawn, seen, counts, work.tally) != FITS
+        ):
+            trials.flags[row] |= FAILS_ASSERTION
+    commonest, kept = trials.commonest[row], trials.counts[row]
+    for outcome in seen:
+        if counts[outcome] > kept[KEPT - 1]:
+            _rank(commonest, kept, ZERO + outcome, float(counts[outcome]))
+        counts[outcome] = 0
+
+
+@entry
+def try_weights(work: Workspace, seed: Any, standard: Standard, trials: Trials) -> None:
+    """The whole trial of `work.weights`, into the first row of `trials`."""
+    survey(work, work.weights.sum(), standard, trials, ZERO)
+    shoot(work, seed, standard, trials, ZERO, trials.distances[0] >= SAME)
+
+
+@entry
+def judge_counts(test: FitTest, work: Workspace, seen: Array) -> int:
+    """Tests shots that were drawn elsewhere, given as `work.counts`. `test` must have bits."""
+    return judge_fit(test, work.drawn, seen, work.counts, work.tally)
+
+
+@entry
+def mutant_seeds(seed: Any, keys: Array) -> Array:
+    seeds = np.zeros(len(keys), np.uint64)
+    for index in range(len(keys)):
+        seeds[index] = scramble(seed ^ scramble(np.uint64(keys[index]) + _GOLDEN))
+    return seeds

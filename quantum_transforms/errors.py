@@ -1,0 +1,35 @@
+"""The errors that users meet, and the wording that they share."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class UsageError(ValueError):
+    """Bad options, a bad matrix or a path that matches nothing. Nothing has run."""
+
+
+class ProgramError(ValueError):
+    """One program is invalid, empty or past a limit. It costs that case alone."""
+
+
+class RunFailedError(RuntimeError):
+    """The pipeline did not finish."""
+
+
+def nearest_name(name: str, known: Iterable[str], likeness: float = 0.5) -> str | None:
+    choices = list(known)
+    near = [choice for choice in choices if choice.endswith(f".{name.lower()}")]
+    near += difflib.get_close_matches(name.lower(), choices, n=1, cutoff=likeness)
+    return next(iter(near), None)
+
+
+def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:
+    """Words a complaint about `name`, with the nearest of the `known` ones."""
+    choices = list(known)
+    hint = f" Did you mean {near!r}?" if (near := nearest_name(name, choices)) else ""
+    return f"unknown {kind} {name!r:.80}.{hint} Expected one of: {', '.join(choices)}."
+
+
+def describe(error: BaseException) -> str:
+    """One bounded line that names an exception from someone else's code."""
+    return f"{type(error).__name__}: {' '.join(str(error).split())}"[:500]

@@ -1,0 +1,50 @@
+"""How large an input may be. Each limit is checked before the memory is spent."""
+
+from typing import NamedTuple
+
+from quantum_transforms.errors import ProgramError
+
+MAX_PROGRAM_BYTES = 16 * 2**20
+MAX_MATRIX_BYTES = 64 * 2**20
+MAX_ROWS = 100_000
+MAX_SHOTS = 10_000_000
+MAX_CLBITS = 1024
+MAX_NESTING = 100
+# One double-precision state of 30 qubits takes 16 GiB, and the engine indexes with 32 bits.
+QUBIT_CEILING = 30
+
+
+class Limits(NamedTuple):
+    """The limits on one case that the user can move."""
+
+    max_qubits: int = 24
+    max_gates: int = 200_000
+
+    def check_qubits(self, count: int) -> None:
+        if count > self.max_qubits:
+            raise ProgramError(
+                f"it has {count} qubits, and the limit is {self.max_qubits}. "
+                f"Use fewer qubits, or raise --max_qubits (at most {QUBIT_CEILING})."
+            )
+
+    def check_gates(self, count: int) -> None:
+        if count > self.max_gates:
+            raise ProgramError(
+                f"it has at least {count:,} gates once its definitions are inlined, and the limit "
+                f"is {self.max_gates:,}. Use fewer gates, or raise --max_gates."
+            )
+
+
+def check_clbits(count: int) -> None:
+    if count > MAX_CLBITS:
+        raise ProgramError(
+            f"it has {count} classical bits, and the limit is {MAX_CLBITS}. Declare fewer."
+        )
+
+
+def check_nesting(depth: int) -> None:
+    if depth > MAX_NESTING:
+        raise ProgramError(
+            f"its definitions are nested more than {MAX_NESTING} deep, which is the limit. "
+            "Inline some of them."
+        )

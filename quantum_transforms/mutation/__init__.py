@@ -1,0 +1,1 @@
+"""Config and gate operators, and the seeded choice among their mutants."""

@@ -1,0 +1,225 @@
+"""The gate operators. A mutant is an `Edit`, whose key says where it is and what made it."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import accumulate
+from math import pi
+from typing import NamedTuple
+
+from quantum_transforms.circuit.edit import Edit
+from quantum_transforms.circuit.gates import arity, num_params
+from quantum_transforms.circuit.model import Circuit, Gate, Measure
+
+CATALOGUE = (
+    *("x", "h", "p", "t", "s", "z", "y", "id", "rx", "ry", "rz", "sx"),
+    *("swap", "rzz", "rxx", "cx", "cz", "ccx", "cswap"),
+)
+NEW_ANGLES = (pi / 2, pi, 3 * pi / 2)
+PERTURBATION = 0.1
+
+_SITE_SHIFT, _OPERATOR_SHIFT, _BYTE = 16, 8, 0xFF
+_WORD = 2**64 - 1
+
+
+class Site(NamedTuple):
+    """A gate with the gap before it or, where `gate` is None, the gap that ends `qubit`."""
+
+    at: int
+    position: int
+    qubit: int
+    gate: Gate | None
+
+
+Choices = Sequence[tuple[Gate | None, ...]]
+"""What each mutant of a site puts in: one gate, or one for each angle that a seed may pick."""
+
+
+def _catalogue_gate(name: str, qubits: tuple[int, ...]) -> tuple[Gate, ...]:
+    angles = [(angle,) for angle in NEW_ANGLES] if num_params(name) else [()]
+    return tuple(Gate(name, qubits, params) for params in angles)
+
+
+def _add(site: Site, num_qubits: int) -> Choices:
+    return _added_gates(site.gate.qubits[-2:] if site.gate else (site.qubit,), num_qubits)
+
+
+@lru_cache(maxsize=2048)
+def _added_gates(last_operands: tuple[int, ...], n: int) -> Choices:
+    q = last_operands[-1]
+    pair = last_operands if len(last_operands) == 2 else (q - 1 if q == n - 1 else q + 1, q)
+    triple = (q - 1, q - 2, q) if q == n - 1 else (q + 1, q - 1 if q == n - 2 else q + 2, q)
+    fitting = [(q,), pair, triple][:n]
+    return [_catalogue_gate(g, on) for g in CATALOGUE for on in fitting if arity(g) == len(on)]
+
+
+def _remove(site: Site, _num_qubits: int) -> Choices:
+    return [(None,)] if site.gate else []
+
+
+def _replace(site: Site, _num_qubits: int) -> Choices:
+    return _replacements(site.gate) if site.gate else []
+
+
+@lru_cache(maxsize=2**14)
+def _replacements(old: Gate) -> Choices:
+    choices = []
+    for name in _catalogue_of_arity(len(old.qubits)):
+        if name != old.name:
+            fresh = [(angle,) for angle in NEW_ANGLES]
+            angles = ([old.params[:1]] if old.params else fresh) if num_params(name) else [()]
+            choices.append(tuple(Gate(name, old.qubits, a, old.condition) for a in angles))
+    return choices
+
+
+@lru_cache
+def _catalogue_of_arity(size: int) -> list[str]:
+    return [name for name in CATALOGUE if arity(name) == size]
+
+
+def _perturb(site: Site, _num_qubits: int) -> Choices:
+    if not (gate := site.gate):
+        return []
+    angles = gate.params
+    return [
+        (gate._replace(params=(*angles[:index], angle + PERTURBATION, *angles[index + 1 :])),)
+        for index, angle in enumerate(angles)
+    ]
+
+
+def _swap_operands(site: Site, _num_qubits: int) -> Choices:
+    if not site.gate or len(site.gate.qubits) < 2:
+        return []
+    first, *middle, last = site.gate.qubits
+    return [(site.gate._replace(qubits=(last, *middle, first)),)]
+
+
+class GateOperator(NamedTuple):
+    removes: bool
+    choices: Callable[[Site, int], Choices]
+
+
+# An operator's place here is part of its mutants' keys, and so of their seeds: add at the end.
+GATE_OPERATORS = {
+    "gate.add": GateOperator(False, _add),
+    "gate.remove": GateOperator(True, _remove),
+    "gate.replace": GateOperator(True, _replace),
+    "rotation.perturb": GateOperator(True, _perturb),
+    "operands.swap": GateOperator(True, _swap_operands),
+}
+DEFAULT_OPERATORS = ("gate.add", "gate.remove", "gate.replace")
+_NAMES = list(GATE_OPERATORS)
+
+
+def site_number(key: int) -> int:
+    return key >> _SITE_SHIFT
+
+
+def operator_of(key: int) -> str:
+    return _NAMES[key >> _OPERATOR_SHIFT & _BYTE]
+
+
+def _first_key(site: int, operator: str) -> int:
+    return site << _SITE_SHIFT | _NAMES.index(operator) << _OPERATOR_SHIFT
+
+
+class Description(NamedTuple):
+    """A gate mutant as its record has it. `name` is unique among the mutants of its circuit."""
+
+    name: str
+    operator: str
+    gate: str
+    position: int
+    position_interval: str
+    original: str | None
+    mutated: str | None
+
+
+class GateMutants:
+    """All gate mutants of one circuit, numbered without being listed."""
+
+    def __init__(self, circuit: Circuit, seed: int) -> None:
+        self.circuit = circuit
+        self._running_totals: dict[str, list[int]] = {}
+        self._salt = (seed * 0x9E3779B97F4A7C15 + 1) & _WORD
+
+    @cached_property
+    def sites(self) -> list[Site]:
+        """In the order of the circuit."""
+        body = self.circuit.body_length
+        ends = dict.fromkeys(range(self.circuit.num_qubits), body)
+        sites, gates_before = [], []
+        for at, operation in enumerate(self.circuit.operations):
+            gates_before.append(len(sites))
+            if isinstance(operation, Gate):
+                sites.append(Site(at, len(sites), operation.qubits[-1], operation))
+            elif isinstance(operation, Measure):
+                ends[operation.qubit] = min(at, body)
+        gates_before.append(len(sites))
+        sites += [Site(at, gates_before[at], qubit, None) for qubit, at in ends.items()]
+        return sorted(sites, key=lambda site: site.at)
+
+    def running_totals(self, operator: str) -> list[int]:
+        """How many mutants `operator` makes before each site, and at last in all."""
+        if operator not in self._running_totals:
+            choices, size = GATE_OPERATORS[operator].choices, self.circuit.num_qubits
+            counts = (len(choices(site, size)) for site in self.sites)
+            self._running_totals[operator] = list(accumulate(counts, initial=0))
+        return self._running_totals[operator]
+
+    def total(self, operator: str) -> int:
+        return self.running_totals(operator)[-1]
+
+    def key(self, operator: str, number: int) -> int:
+        """The key of an operator's mutant, counted from the start of the circuit."""
+        totals = self.running_totals(operator)
+        site = bisect_right(totals, number) - 1
+        return _first_key(site, operator) | number - totals[site]
+
+    def at_sites(self, operators: Iterable[str], numbers: Iterable[int]) -> list[Edit]:
+        chosen = [(_first_key(0, name), *GATE_OPERATORS[name]) for name in operators]
+        edits = []
+        for number in numbers:
+            site = self.sites[number]
+            for first, removes, choices in chosen:
+                options = choices(site, self.circuit.num_qubits)
+                edits += [
+                    Edit(
+                        key,
+                        site.at,
+                        removes,
+                        self._pick(key, gates) if len(gates) > 1 else gates[0],
+                    )
+                    for key, gates in enumerate(options, number << _SITE_SHIFT | first)
+                ]
+        return edits
+
+    def with_keys(self, keys: Iterable[int]) -> Iterator[Edit]:
+        for key in keys:
+            site = self.sites[site_number(key)]
+            removes, choices = GATE_OPERATORS[operator_of(key)]
+            gates = choices(site, self.circuit.num_qubits)[key & _BYTE]
+            yield Edit(key, site.at, removes, self._pick(key, gates))
+
+    def _pick(self, key: int, gates: tuple[Gate | None, ...]) -> Gate | None:
+        mixed = (key + self._salt) * 0xBF58476D1CE4E5B9 & _WORD
+        return gates[((mixed ^ mixed >> 31) * 0x94D049BB133111EB & _WORD) * len(gates) >> 64]
+
+    def describe(self, edit: Edit) -> Description:
+        site, operator = self.sites[site_number(edit.key)], operator_of(edit.key)
+        gate = edit.gate or site.gate
+        assert gate is not None
+        place = str(site.position) if site.gate else f"end{site.qubit}"
+        variant = f"_{edit.key & _BYTE}" if operator == "rotation.perturb" else ""
+        tenth = min(9, 10 * site.position // max(1, len(self.circuit.gates)))
+        return Description(
+            f"{operator.partition('.')[2]}_{place}_{gate.name}{variant}",
+            *(operator, gate.name, site.position, f"{10 * tenth}-{10 * tenth + 10}%"),
+            _text(site.gate) if edit.removes else None,
+            _text(edit.gate),
+        )
+
+
+@lru_cache(maxsize=2**14)
+def _text(gate: Gate | None) -> str | None:
+    return str(gate) if gate else None

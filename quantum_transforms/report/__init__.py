@@ -1,0 +1,1 @@
+"""The terminal summary and the reports, from the written records alone."""

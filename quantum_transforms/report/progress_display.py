@@ -1,0 +1,53 @@
+"""Progress on standard error: a bar on a terminal, and a plain line now and then elsewhere."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    Task,
+    TextColumn,
+    TimeRemainingColumn,
+)
+
+from quantum_transforms import progress
+
+_SECONDS_BETWEEN_LINES = 10
+
+
+def _rate(task: Task) -> str:
+    return f"{task.speed:,.{0 if task.speed >= 10 else 1}f}/s" if task.speed else ""
+
+
+@contextmanager
+def show_progress(cases: int, console: Console) -> Iterator[Callable[[], None]]:
+    """Gives the function to call a few times a second."""
+    progress.counts.clear()
+    columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn())
+    rest = (TextColumn("{task.fields[rate]}"), TimeRemainingColumn(), TextColumn("left"))
+    bar = Progress(
+        *columns, *rest, console=console, transient=True, disable=not console.is_terminal
+    )
+    tasks = [
+        bar.add_task("cases", total=cases, rate=""),
+        bar.add_task("mutants", visible=False, rate=""),
+    ]
+    last_line = time.monotonic()
+
+    def tick() -> None:
+        nonlocal last_line
+        done, due = progress.counts[progress.MUTANTS_DONE], progress.counts[progress.MUTANTS_DUE]
+        judged = min(cases, progress.counts[progress.CASES_DONE])
+        bar.update(tasks[0], completed=judged, rate=_rate(bar.tasks[0]))
+        bar.update(tasks[1], completed=done, total=due, visible=due > 0, rate=_rate(bar.tasks[1]))
+        if not console.is_terminal and time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
+            last_line = time.monotonic()
+            mutants = f", {done:,} of {due:,} mutants" if due else ""
+            console.print(f"Done: {judged:,} of {cases:,} cases{mutants}.", highlight=False)
+
+    with bar:
+        yield tick

@@ -1,0 +1,102 @@
+"""The summary at the end of a run. It fits a screen, however large the run was."""
+
+import re
+from itertools import islice
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from quantum_transforms.mutation.config_operators import CONFIG_OPERATORS
+from quantum_transforms.report import wording
+from quantum_transforms.report.wording import percent
+from quantum_transforms.store.run_folder import CONTROL_FILES, HIGHLIGHT_FILES, REPORT, RunFolder
+from quantum_transforms.store.summary import is_trustworthy
+from quantum_transforms.verdicts import names
+from quantum_transforms.verdicts.tally import CONFIG
+
+_MOST_PROBLEMS, _MOST_SURVIVORS, _MOST_NOTES = 5, 3, 4
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Users' text, which must reach the terminal as neither markup nor escape codes."""
+    return Text(_CONTROL_CHARACTERS.sub(" ", text), style)
+
+
+def print_summary(folder: RunFolder, summary: dict[str, Any], console: Console) -> None:
+    def say(text: str, style: str = "") -> None:
+        console.print(plain(text, style), soft_wrap=True)
+
+    trusted = is_trustworthy(summary)
+    say(wording.trust_sentence(summary), "green" if trusted else "bold red")
+    highlights = list(islice(folder.records(HIGHLIGHT_FILES), 2000))
+    for line in _cut([] if trusted else _problems(folder, highlights), _MOST_PROBLEMS):
+        say(f"  {line}")
+    if summary["by_operator"]:
+        console.print(_table(summary))
+    for note in _cut(summary["notes"], _MOST_NOTES):
+        say(f"Note: {note}")
+    if any(summary["reused"].values()):
+        say(
+            "Kept from earlier work: {cases:,} cases, {mutants:,} mutants.".format(
+                **summary["reused"]
+            )
+        )
+    survivors = [record for record in highlights if record["mutation"]["status"] == names.SURVIVED]
+    survivors.sort(
+        key=lambda record: (-(record["mutation"]["distance"] or 0), record["test"]["case_id"])
+    )
+    if survivors:
+        say("Most telling survivors:")
+    for record in survivors[:_MOST_SURVIVORS]:
+        distance = record["mutation"]["distance"]
+        apart = "unknown" if distance is None else f"{distance:.3g}"
+        say(f"  {wording.subject_of(record)}: {wording.change_of(record)}, distance {apart}")
+    say(wording.score_sentence(summary), "bold")
+    if summary["by_operator"]:
+        say(wording.method_sentence(summary))
+    say(f"Report: {folder.file(REPORT)}")
+
+
+def _cut(lines: list[str], most: int) -> list[str]:
+    more = [f"and {len(lines) - most:,} more; see the report."] if len(lines) > most else []
+    return lines[:most] + more
+
+
+def _problems(folder: RunFolder, highlights: list[dict[str, Any]]) -> list[str]:
+    records = [*folder.records(CONTROL_FILES), *highlights]
+    failing = (
+        r for r in records if r["mutation"]["status"] in (names.ERRED, names.CONTROL_DISSENT)
+    )
+    lines: dict[tuple[str, str], str] = {}
+    for record in sorted(failing, key=lambda r: (r["mut"]["applied"], r["test"]["case_id"])):
+        verdict, message = record["assert"]["verdict"], record["assert"]["message"]
+        named = str(record["test"]["program"]) in message
+        subject = record["test"]["case_id"] if named else wording.subject_of(record)
+        base = record["mut"]["base_case_id"] or record["test"]["case_id"]
+        lines.setdefault((base, message), f"{verdict} {subject}: {message[:400]}")
+    return list(lines.values())
+
+
+def _table(summary: dict[str, Any]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    table.add_column("operator", no_wrap=True)
+    counts = ("mutants", "killed", "survived", "equivalent")
+    for heading in (*counts, "survival"):
+        table.add_column(heading, justify="right")
+    for kind, total in summary["by_kind"].items():
+        operators = {
+            name: row
+            for name, row in summary["by_operator"].items()
+            if (name in CONFIG_OPERATORS) == (kind == CONFIG)
+        }
+        for name, row in (*operators.items(), (f"all {kind} mutants", total)):
+            rate = row.get("estimated_survival_rate", row["survival_rate"])
+            shown = "~" * ("population" in row) + percent(rate)
+            table.add_row(
+                name, *(f"{row[count]:,}" for count in counts), shown, style="bold" * (row is total)
+            )
+    return table

@@ -1,0 +1,103 @@
+"""Launches one run into its folder: claims it, stages the inputs, and runs a graph to its end."""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import fasteners
+from apache_beam.options.pipeline_options import PipelineOptions
+from rich.console import Console
+
+from quantum_transforms.errors import RunFailedError, UsageError
+from quantum_transforms.report.progress_display import show_progress
+from quantum_transforms.store.checkpoints import Checkpoints
+from quantum_transforms.store.manifest import checkpoint_salt
+from quantum_transforms.store.run_folder import CASES, CHECKPOINTS, LOCK, MANIFEST, RunFolder
+from quantum_transforms.transforms.files import BeamStorage, is_local
+from quantum_transforms.transforms.runners import is_single_threaded, new_pipeline, run_to_end
+from quantum_transforms.work.workers import close_shared_workers
+
+Graph = Callable[[Any, str, Checkpoints], object]
+"""Builds on a pipeline, given the run's folder as the workers see it, and its checkpoints."""
+
+
+class Launch:
+    """`inputs` are the lines that the graph will read from the folder's `cases.jsonl`."""
+
+    def __init__(
+        self,
+        options: PipelineOptions,
+        output: str,
+        manifest: dict[str, Any],
+        inputs: list[str],
+        reuse: str | None = None,
+    ) -> None:
+        self.storage = BeamStorage()
+        self.pipeline = new_pipeline(options)
+        self.manifest, self.inputs = manifest, inputs
+        self.folder = RunFolder(self.storage, self.storage.join(output, manifest["run_id"]))
+        self.earlier = [] if reuse is None else [self._find_run(reuse, output)]
+
+    def _find_run(self, name: str, output: str) -> RunFolder:
+        """A run may be named by its folder, or by its id within `--output`."""
+        by_id = RunFolder(self.storage, self.storage.join(output, name))
+        try:
+            return RunFolder.open(self.storage, by_id.path if by_id.has(MANIFEST) else name)
+        except UsageError as error:
+            raise UsageError(f"--reuse: {error}") from None
+
+    @contextlib.contextmanager
+    def claimed(self) -> Iterator[RunFolder]:
+        """Holds the folder, so that no other process writes to it."""
+        with contextlib.ExitStack() as held:
+            try:
+                if self.folder.claim(self.manifest):
+                    self.earlier.insert(0, self.folder)
+                if is_local(self.folder.path):
+                    held.enter_context(self._locked())
+            except OSError as error:
+                raise UsageError(
+                    f"--output: {self.folder.path} cannot be written: {error}"
+                ) from None
+            try:
+                yield self.folder
+            except (RunFailedError, OSError, KeyboardInterrupt) as error:
+                run_id = self.manifest["run_id"]
+                error.add_note(f"To go on from here, run the same command with --run_id {run_id}")
+                raise
+            finally:
+                close_shared_workers()
+
+    @contextlib.contextmanager
+    def _locked(self) -> Iterator[None]:
+        lock = fasteners.InterProcessLock(self.folder.file(LOCK))
+        if not lock.acquire(blocking=False):
+            raise UsageError(
+                f"--run_id: another process is running {self.folder.path}. Wait for it."
+            )
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def run(self, graph: Graph) -> None:
+        self.folder.reopen()
+        self.folder.write_text(CASES, "".join(f"{line}\n" for line in self.inputs))
+        checkpoints = Checkpoints(
+            self.storage,
+            absolute(self.folder.file(CHECKPOINTS)),
+            tuple(absolute(folder.file(CHECKPOINTS)) for folder in self.earlier),
+            checkpoint_salt(self.manifest),
+        )
+        graph(self.pipeline, absolute(self.folder.path), checkpoints)
+        if is_single_threaded(self.pipeline):
+            with show_progress(len(self.inputs), Console(stderr=True)) as tick:
+                run_to_end(self.pipeline, tick)
+        else:
+            run_to_end(self.pipeline, lambda: None)
+
+
+def absolute(path: str) -> str:
+    """Workers may start in another folder."""
+    return os.path.abspath(path) if is_local(path) else path

@@ -1,0 +1,114 @@
+"""Beam's options and runners, made safe: no silent typo, no download and no hang."""
+
+import queue
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+import apache_beam as beam
+from apache_beam.io.filesystems import FileSystems
+from apache_beam.options import pipeline_options
+from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions, StandardOptions
+from apache_beam.portability.api import beam_provision_api_pb2
+from apache_beam.runners import create_runner
+from apache_beam.runners.direct.direct_runner import SwitchingDirectRunner
+from apache_beam.runners.portability.fn_api_runner import fn_runner
+from apache_beam.runners.portability.portable_runner import JobServiceHandle
+
+from quantum_transforms.errors import RunFailedError, UsageError, nearest_name
+
+
+def local_runner(options: PipelineOptions | None = None) -> fn_runner.FnApiRunner:
+    """What `--runner=DirectRunner` means here: Beam's in-process engine.
+
+    Beam's own `DirectRunner` first tries to download another engine, Prism, and to run that.
+    """
+    # Without this, the workers of the runner would see no options at all.
+    encoded = JobServiceHandle.encode_pipeline_options(
+        (options or PipelineOptions([])).get_all_options()
+    )
+    provision = beam_provision_api_pb2.ProvisionInfo(pipeline_options=encoded)
+    return fn_runner.FnApiRunner(provision_info=fn_runner.ExtendedProvisionInfo(provision))
+
+
+def is_single_threaded(pipeline: beam.Pipeline) -> bool:
+    """Whether the runner leaves it to us to use the machine's cores."""
+    is_direct = isinstance(pipeline.runner, fn_runner.FnApiRunner | SwitchingDirectRunner)
+    return is_direct and pipeline.options.view_as(DirectOptions).direct_running_mode == "in_memory"
+
+
+class _StrictParser(pipeline_options._BeamArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(message)
+
+
+def beam_options(arguments: Sequence[str], own_flags: Sequence[str]) -> PipelineOptions:
+    """Beam ignores a flag that it does not know, and completes a prefix; here both are errors."""
+    parser = _StrictParser(allow_abbrev=False, add_help=False, conflict_handler="resolve")
+    for kind in PipelineOptions.__subclasses__():
+        kind._add_argparse_args(parser)
+    if unknown := parser.parse_known_args(arguments)[1]:
+        flag = unknown[0].partition("=")[0]
+        near = nearest_name(flag, own_flags, 0.7) or nearest_name(
+            flag, parser._option_string_actions, 0.7
+        )
+        hint = f"Did you mean {near}?" if near else "A program goes after --programs; see --help."
+        raise UsageError(f"unknown option {flag!r}. {hint}")
+    options = PipelineOptions(list(arguments))
+    if options.view_as(StandardOptions).streaming:
+        raise UsageError("--streaming: this is a batch job. Remove the flag.")
+    FileSystems.set_options(options)
+    return options
+
+
+def new_pipeline(options: PipelineOptions) -> beam.Pipeline:
+    name = options.view_as(StandardOptions).runner or "DirectRunner"
+    if "dask" in name.lower():
+        raise UsageError(
+            f"--runner: {name} computes only the last of a pipeline's outputs, and still reports "
+            "success. Use DirectRunner, FlinkRunner or DataflowRunner."
+        )
+    try:
+        runner = create_runner(name)
+        if isinstance(runner, SwitchingDirectRunner | fn_runner.FnApiRunner):
+            runner = local_runner(options)
+        return beam.Pipeline(runner, options)
+    except (ValueError, ImportError) as error:
+        raise UsageError(f"--runner {name}: {error}") from None
+
+
+def run_to_end(pipeline: beam.Pipeline, tick: Callable[[], None]) -> Any:
+    """Runs the pipeline, and calls `tick` a few times a second until it ends.
+
+    When a worker process of Beam's dies, the error is raised in a side thread and the run waits
+    for ever. So the run gets a thread too, and this one waits for whichever comes first.
+    """
+    ended: queue.SimpleQueue[Any] = queue.SimpleQueue()
+
+    def run() -> None:
+        result = pipeline.run()
+        result.wait_until_finish()
+        ended.put(result)
+
+    usual, threading.excepthook = threading.excepthook, lambda info: ended.put(info.exc_value)
+    try:
+        threading.Thread(target=run, daemon=True).start()
+        while True:
+            try:
+                outcome = ended.get(timeout=0.2)
+                break
+            except queue.Empty:
+                tick()
+    finally:
+        threading.excepthook = usual
+    if isinstance(outcome, BaseException):
+        raise RunFailedError(_cause(outcome)) from outcome
+    if outcome.state != "DONE":
+        raise RunFailedError(f"the job ended in the state {outcome.state}")
+    return outcome
+
+
+def _cause(error: BaseException) -> str:
+    """Runners wrap the cause in tracebacks, of which the last line says the most."""
+    lines = [line.strip() for line in str(error).splitlines() if line.strip()]
+    return (lines or [type(error).__name__])[-1][:500]

@@ -1,0 +1,1 @@
+"""Oracles, consensus, and additive tallies. See docs/concepts.md for the rules."""

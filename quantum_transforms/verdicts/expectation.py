@@ -1,0 +1,74 @@
+"""Checks a row's `test.expected` against a branch's answer."""
+
+import numpy as np
+
+from quantum_transforms.circuit.histogram import IMPOSSIBLE, Histogram
+from quantum_transforms.engine.standard import counts_fit
+from quantum_transforms.verdicts.answers import Answer
+from quantum_transforms.verdicts.consensus import CONFIRM_ALPHA, SUSPECT_ALPHA, Resample
+from quantum_transforms.verdicts.names import listing
+from quantum_transforms.verdicts.two_sample import is_outnumbered
+
+Expectation = str | Histogram
+
+# People round the probabilities that they type. That is allowed while it is too little for the
+# row's shots to notice, since mutants would otherwise be killed for the rounding.
+_MOST_DISTANCE = 0.005
+_MOST_NONCENTRALITY = 0.25
+_MOST_RULED_OUT_SHOTS = 1e-4
+
+
+def expectation(expected: str | dict[str, float] | None) -> Expectation | None:
+    return Histogram.of(expected) if isinstance(expected, dict) else expected
+
+
+def shots_fail(expected: Expectation, counts: Histogram, alpha: float) -> bool:
+    """Whether a sample shows that the expectation is not met."""
+    if isinstance(expected, str):
+        return is_outnumbered(counts, expected, alpha) or len(expected) != counts.width
+    return not counts_fit(expected, counts, alpha)
+
+
+def is_single_top(outcome: str, histogram: Histogram) -> bool:
+    return len(histogram.top_codes()) == 1 and histogram.top() == outcome
+
+
+def is_met(expected: Expectation, answer: Answer, shots: int, resample: Resample) -> bool:
+    if answer.probabilities is None:
+        return not (
+            shots_fail(expected, answer.histogram, SUSPECT_ALPHA)
+            and shots_fail(expected, resample(answer), CONFIRM_ALPHA)
+        )
+    if isinstance(expected, str):
+        return is_single_top(expected, answer.probabilities)
+    if expected.distance(answer.probabilities) > _MOST_DISTANCE:
+        return False
+    _, wanted, got = expected.beside(answer.probabilities)
+    wanted = wanted / wanted.sum()
+    allowed = wanted >= IMPOSSIBLE
+    noncentrality = shots * np.sum((got - wanted)[allowed] ** 2 / wanted[allowed])
+    ruled_out_shots = shots * got[~allowed].sum()
+    return bool(noncentrality <= _MOST_NONCENTRALITY and ruled_out_shots <= _MOST_RULED_OUT_SHOTS)
+
+
+def describe_top(histogram: Histogram) -> str:
+    """The most likely outcome, or the tie for it."""
+    tops = histogram.top_codes()
+    if len(tops) == 1:
+        return histogram.top()
+    names = [histogram.bitstring(code) for code in tops[:4]]
+    return f"a tie of {listing(names + ([f'{len(tops) - 4} more'] if len(tops) > 4 else []), 5)}"
+
+
+def describe_miss(expected: Expectation, histogram: Histogram) -> str:
+    """What was found and what was wanted, to follow "agree on" or "gives"."""
+    if isinstance(expected, str):
+        alone = " as the single most likely outcome" if len(histogram.top_codes()) > 1 else ""
+        return f"{describe_top(histogram)}, but {expected} was expected{alone}"
+    shown = ", ".join(
+        f"{bits}: {n / histogram.total:.6g}" for bits, n in histogram.likeliest(4).items()
+    )
+    return (
+        f"a distribution ({shown}{', ...' * (len(histogram.codes) > 4)}) at distance "
+        f"{expected.distance(histogram):.3g} from the expected one"
+    )

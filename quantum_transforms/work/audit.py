@@ -1,0 +1,90 @@
+"""Checks our engine against the mutated branch's own simulator, before its verdicts count."""
+
+from collections.abc import Sequence
+from itertools import islice
+from random import Random
+from typing import NamedTuple
+
+from quantum_transforms.circuit.edit import Edit
+from quantum_transforms.circuit.histogram import Histogram
+from quantum_transforms.mutation.gate_operators import GateMutants
+from quantum_transforms.mutation.sampling import take_turns
+from quantum_transforms.seeds import derive_seed
+from quantum_transforms.settings import Settings
+from quantum_transforms.verdicts.answers import Answer
+from quantum_transforms.verdicts.consensus import agree
+from quantum_transforms.verdicts.names import OK
+from quantum_transforms.work.benches import ExactBench
+from quantum_transforms.work.branching import resample
+from quantum_transforms.work.experiment import Selection
+from quantum_transforms.work.slices import Subject
+
+AUDITED_MUTANTS = 4
+
+_DISTANCE_TOLERANCE = 1e-5
+
+
+class Check(NamedTuple):
+    """`made` is False where the branch or the engine could not run the mutant."""
+
+    made: bool
+    mismatch: str | None = None
+
+
+def audited_keys(mutants: GateMutants, selection: Selection, seed: int) -> list[int]:
+    seed = derive_seed(seed, "audit", mutants.circuit.fingerprint)
+    if selection.keys is not None:
+        return Random(seed).sample(selection.keys, min(AUDITED_MUTANTS, selection.size))
+    turns = take_turns({name: mutants.total(name) for name in sorted(selection.operators)}, seed)
+    return [mutants.key(*turn) for turn in islice(turns, AUDITED_MUTANTS)]
+
+
+def control_mismatch(subject: Subject, answers: Sequence[Answer], settings: Settings) -> str | None:
+    """`answers` are the mutated branch's, one for each row."""
+    for row, answer in zip(subject.rows, answers, strict=True):
+        bench = subject.bench(row, settings)
+        if not isinstance(bench, ExactBench) or not bench.control:
+            continue
+        if not _matches(bench, None, bench.control, answer):
+            return _describe("the unmutated circuit", bench.control, answer)
+    return None
+
+
+def check_mutants(keys: Sequence[int], subject: Subject, settings: Settings) -> list[Check]:
+    mutants = subject.mutants(settings)
+    row = Random(derive_seed(settings.seed, mutants.circuit.fingerprint)).choice(subject.rows)
+    bench, edits = subject.bench(row, settings), list(mutants.with_keys(keys))
+    if not isinstance(bench, ExactBench) or not bench.control:
+        return [Check(made=False)] * len(keys)
+    checks = []
+    for edit, computed in zip(edits, bench.distributions(edits), strict=True):
+        answer = bench.answers([edit])[0]
+        if not computed or answer.status != OK:
+            checks.append(Check(made=False))
+            continue
+        distance, distribution = computed
+        right = _matches(bench, edit, distribution, answer)
+        right = (
+            right and abs(distance - distribution.distance(bench.control)) <= _DISTANCE_TOLERANCE
+        )
+        name = f"the mutant {mutants.describe(edit).name}"
+        checks.append(Check(True, None if right else _describe(name, distribution, answer)))
+    return checks
+
+
+def _matches(bench: ExactBench, edit: Edit | None, ours: Histogram, answer: Answer) -> bool:
+    if answer.probabilities and answer.double_precision:
+        return ours.distance(answer.probabilities) <= _DISTANCE_TOLERANCE
+    return agree(
+        Answer("engine", OK, probabilities=ours),
+        answer,
+        lambda _: resample(bench.job(edit), answer.name, bench.settings),
+    )
+
+
+def _describe(what: str, ours: Histogram, answer: Answer) -> str:
+    return (
+        f"The audit failed: on {what}, our engine is at distance "
+        f"{ours.distance(answer.histogram):.3g} from {answer.name}. No mutant of this program is "
+        "scored. Run with --engine native, and please report this."
+    )

@@ -1,0 +1,56 @@
+"""Hands work to the workers, with what it needs loaded and with the run's timeout."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from quantum_transforms.branches.registry import load_branch
+from quantum_transforms.settings import Settings
+from quantum_transforms.store.checkpoints import Checkpoints
+from quantum_transforms.work.workers import Need, TaskError, shared_workers
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+_LONGEST_TIMEOUT = 1e6
+
+
+class Dispatch(NamedTuple):
+    """What every stage is given. A function that it calls gets the settings last."""
+
+    settings: Settings
+    checkpoints: Checkpoints | None = None
+
+    def framework(self, branch: str) -> Need:
+        return (load_branch, self.settings.specs[branch])
+
+    def call(
+        self, needs: list[Need], function: Callable[..., _Result], *args: Any, cases: int = 1
+    ) -> _Result:
+        """Allows the time of that many `cases`. Raises `TaskError`."""
+        workers = shared_workers(self.settings.workers, self.settings.verbose)
+        timeout = min(self.settings.timeout * cases, _LONGEST_TIMEOUT)
+        return workers.call(needs, timeout, function, *args, self.settings)
+
+    def call_for_each(
+        self,
+        needs: list[Need],
+        function: Callable[..., list[_Result]],
+        items: Sequence[_Item],
+        *args: Any,
+    ) -> list[_Result | TaskError]:
+        """Runs the items as one batch and, if that fails, one by one: only the guilty fail."""
+        if not items:
+            return []
+        try:
+            return list(self.call(needs, function, items, *args))
+        except TaskError as error:
+            if len(items) == 1:
+                return [error]
+        return [self.call_for_each(needs, function, [item], *args)[0] for item in items]
+
+    def restore(self, name: str) -> bytes | None:
+        return self.checkpoints.load(name) if self.checkpoints else None
+
+    def keep(self, name: str, data: bytes) -> None:
+        if self.checkpoints:
+            self.checkpoints.save(name, data)

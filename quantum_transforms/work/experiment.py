@@ -1,0 +1,188 @@
+"""Turns a case into an experiment: what every branch runs, and which gate mutants follow."""
+
+from itertools import islice
+from typing import NamedTuple
+
+from quantum_transforms.branches.registry import load_branch
+from quantum_transforms.cases.case import Case
+from quantum_transforms.cases.row import Row
+from quantum_transforms.circuit.model import Circuit
+from quantum_transforms.circuit.source import Source
+from quantum_transforms.errors import ProgramError
+from quantum_transforms.limits import Limits
+from quantum_transforms.mutation.config_operators import (
+    CONFIG_OPERATORS,
+    ConfigMutant,
+    config_mutants,
+)
+from quantum_transforms.mutation.gate_operators import (
+    DEFAULT_OPERATORS,
+    GATE_OPERATORS,
+    GateMutants,
+)
+from quantum_transforms.mutation.sampling import take_turns
+from quantum_transforms.seeds import derive_seed
+from quantum_transforms.settings import Settings
+from quantum_transforms.work.packed import pack
+
+
+class Variant(NamedTuple):
+    """A row as every branch runs it: the control of row number `base`, or a config mutant of it."""
+
+    row: Row
+    base: int
+    mutant: ConfigMutant | None = None
+    problem: str | None = None
+
+
+class Selection(NamedTuple):
+    """The gate mutants to run: those with these `keys`, or with None, all of the `operators`."""
+
+    operators: tuple[str, ...] = ()
+    keys: tuple[int, ...] | None = ()
+    size: int = 0
+
+
+class Experiment(NamedTuple):
+    """The variants start with one control for each row of the case."""
+
+    case: Case
+    variants: tuple[Variant, ...]
+    programs: dict[str, bytes] = {}  # noqa: RUF012
+    """The packed program of each branch. A Grover search has only that of the mutated branch."""
+    selection: Selection = Selection()
+    totals: dict[str, int] = {}  # noqa: RUF012
+    """How many mutants each operator makes of the case, sampled or not."""
+
+
+def invalid_experiment(case: Case, problem: str) -> Experiment:
+    return Experiment(
+        case, tuple(Variant(row, i, None, problem) for i, row in enumerate(case.rows))
+    )
+
+
+def gate_operators(row: Row, settings: Settings) -> tuple[str, ...]:
+    """A row that asks for one gate mutant gets it, even if only config operators are chosen."""
+    chosen = tuple(name for name in settings.operators if name in GATE_OPERATORS)
+    if row.applied is None:
+        return () if settings.mutants_per_row == 0 else chosen
+    return (chosen or DEFAULT_OPERATORS) if row.applied else ()
+
+
+def load_parsers() -> None:
+    import quantum_transforms.circuit.qasm_reader  # noqa: F401
+
+
+def _parse(source: Source, limits: Limits) -> Circuit:
+    # Not at the top, so that only workers import Qiskit.
+    from quantum_transforms.circuit.qasm_reader import read_qasm
+
+    return read_qasm(source, limits)
+
+
+def prepare(case: Case, settings: Settings) -> Experiment:
+    """Parses the program, or has the mutated branch build its search, and draws the mutants."""
+    first = case.rows[0]
+    operators = gate_operators(first, settings)
+    circuit, programs = None, {}
+    if case.source:
+        circuit = _parse(case.source, settings.limits)
+        programs = dict.fromkeys(settings.specs, pack(circuit))
+        for branch, source in case.substitutes:
+            substitute = _parse(source, settings.limits)
+            programs[branch] = pack(substitute)
+            circuit = substitute if branch == settings.mutated else circuit
+    controls = [
+        Variant(row, i, None, _problem(row, circuit, settings)) for i, row in enumerate(case.rows)
+    ]
+    if all(control.problem for control in controls):
+        return Experiment(case, tuple(controls))
+    if operators and (search := settings.as_seen_by(settings.mutated, first).grover):
+        circuit = load_branch(settings.specs[settings.mutated]).grover(search)
+        programs = {settings.mutated: pack(circuit)}
+    experiment = Experiment(case, tuple(controls), programs)
+    mutants = GateMutants(circuit, settings.seed) if circuit and operators else None
+    if first.applied is None:
+        return _with_mutants(experiment, mutants, settings)
+    return _with_one_mutant(experiment, mutants, operators, settings) if mutants else experiment
+
+
+def _problem(row: Row, program: Circuit | None, settings: Settings) -> str | None:
+    if program:
+        if row.inputs and max(row.inputs) >= program.num_qubits:
+            return (
+                f"circuit.inputs names qubit {max(row.inputs)}, but the program has the qubits "
+                f"0 to {program.num_qubits - 1}."
+            )
+        return row.expected_misfit(program.num_clbits)
+    try:
+        for branch in settings.specs:
+            if search := settings.as_seen_by(branch, row).grover:
+                size = len(search.marked_state)
+                settings.limits.check_qubits(size)
+                zeros = search.marked_state.count("0")
+                settings.limits.check_gates(size + search.iterations * (4 * size + 2 * zeros + 6))
+    except ProgramError as error:
+        return f"The Grover search is too large: {error}"
+    return None
+
+
+def _with_mutants(
+    experiment: Experiment, mutants: GateMutants | None, settings: Settings
+) -> Experiment:
+    rows = experiment.case.rows
+    config = {
+        name: [
+            (base, mutant) for base, row in enumerate(rows) for mutant in config_mutants(row, name)
+        ]
+        for name in settings.operators
+        if name in CONFIG_OPERATORS
+    }
+    operators = gate_operators(rows[0], settings)
+    totals = {
+        name: len(config[name]) if name in config else mutants.total(name) if mutants else 0
+        for name in settings.operators
+    }
+    if settings.mutants_per_row is None:
+        chosen = [pair for pairs in config.values() for pair in pairs]
+        selection = Selection(operators, None, sum(totals[name] for name in operators))
+    else:
+        identity = mutants.circuit.fingerprint if mutants else experiment.case.content()
+        turns = take_turns(totals, derive_seed(settings.seed, identity))
+        drawn = sorted(islice(turns, settings.mutants_per_row))
+        chosen = [config[name][number] for name, number in drawn if name in config]
+        keys = [mutants.key(name, n) for name, n in drawn if mutants and name not in config]
+        selection = Selection(operators, tuple(sorted(keys)), len(keys))
+    variants = tuple(
+        Variant(
+            mutant.row,
+            base,
+            mutant,
+            experiment.variants[base].problem or _problem(mutant.row, None, settings),
+        )
+        for base, mutant in chosen
+    )
+    return experiment._replace(
+        variants=experiment.variants + variants, selection=selection, totals=totals
+    )
+
+
+def _with_one_mutant(
+    experiment: Experiment, mutants: GateMutants, operators: tuple[str, ...], settings: Settings
+) -> Experiment:
+    totals = {name: mutants.total(name) for name in operators}
+    rank = experiment.case.rank
+    if rank >= sum(totals.values()):
+        return invalid_experiment(
+            experiment.case,
+            f"This is equal row number {rank + 1} with mut.applied true, but its circuit has only "
+            f"{sum(totals.values())} mutants. Remove the row, or add operators.",
+        )
+    turns = take_turns(totals, derive_seed(settings.seed, mutants.circuit.fingerprint))
+    key = mutants.key(*next(islice(turns, rank, None)))
+    return experiment._replace(selection=Selection(operators, (key,), 1))
+
+
+def mutant_id(base: Row, name: str) -> str:
+    """A row that asks for one mutant gives it its own id."""
+    return base.case_id if base.applied else f"{base.case_id}__{name}"

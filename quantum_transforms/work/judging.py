@@ -1,0 +1,68 @@
+"""Rules on an experiment's controls and config mutants, from the answers of all branches."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+from quantum_transforms.cases.row import Row
+from quantum_transforms.circuit.histogram import Histogram
+from quantum_transforms.engine.standard import Terms
+from quantum_transforms.seeds import derive_seed
+from quantum_transforms.settings import Settings
+from quantum_transforms.verdicts import names
+from quantum_transforms.verdicts.answers import Answer
+from quantum_transforms.verdicts.expectation import expectation
+from quantum_transforms.verdicts.rulings import (
+    Hearing,
+    Ruling,
+    error_ruling,
+    rule_config_mutant,
+    rule_control,
+)
+from quantum_transforms.work.branching import job_for, resample
+from quantum_transforms.work.experiment import Experiment
+
+Replies = Mapping[str, Sequence[Answer | None]]
+"""By branch, an answer for each variant of an experiment; None for those that have a problem."""
+
+
+def terms_for(row: Row, suite_size: int, settings: Settings, *identity: object) -> Terms:
+    """`identity` is what, beside the run's seed, decides the shots."""
+    return Terms(
+        *(settings.shots_of(row), settings.alpha, derive_seed(settings.seed, *identity)),
+        *(expectation(row.expected), settings.alpha / suite_size),
+    )
+
+
+def rule_variants(experiment: Experiment, replies: Replies, settings: Settings) -> list[Ruling]:
+    hearings = [_hearing(experiment, i, replies, settings) for i in range(len(experiment.variants))]
+    rulings: list[Ruling] = []
+    for variant, hearing in zip(experiment.variants, hearings, strict=True):
+        if variant.mutant and rulings[variant.base].verdict != names.PASS:
+            rulings.append(excluded_by(rulings[variant.base]))
+        elif variant.problem:
+            rulings.append(error_ruling(variant.problem))
+        elif variant.mutant:
+            terms = terms_for(variant.row, 1, settings, variant.row.content())
+            rulings.append(
+                rule_config_mutant(hearing, hearings[variant.base], terms, settings.oracle)
+            )
+        else:
+            rulings.append(rule_control(hearing))
+    return rulings
+
+
+def excluded_by(control: Ruling) -> Ruling:
+    """A mutant whose control did not pass has that control's verdict, and no score."""
+    message = f"Not scored, since its control did not pass. {control.message}"
+    return Ruling(control.verdict, names.EXCLUDED, message, control.majority, control.dissenters)
+
+
+def _hearing(experiment: Experiment, index: int, replies: Replies, settings: Settings) -> Hearing:
+    row = experiment.variants[index].row
+
+    @cache
+    def fresh_sample(name: str) -> Histogram:
+        return resample(job_for(name, row, experiment.programs.get(name), settings), name, settings)
+
+    answers = [answer for name in settings.specs if (answer := replies[name][index])]
+    return Hearing(row, settings.shots_of(row), answers, lambda answer: fresh_sample(answer.name))

@@ -1,0 +1,59 @@
+"""The package, which Beam ships to workers with `--setup_file`."""
+
+import re
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+HERE = Path(__file__).parent
+VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "quantum_transforms/__init__.py").read_text())
+
+setup(
+    name="quantum-transforms",
+    version=VERSION[0],
+    description="Mutation testing and differential testing for quantum programs, on Apache Beam",
+    long_description=(HERE / "README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    python_requires=">=3.11",
+    packages=[
+        *find_packages(include=["pipelines", "quantum_transforms", "quantum_transforms.*"]),
+        "quantum_transforms.schemas",
+    ],
+    package_dir={"quantum_transforms.schemas": "schemas"},
+    package_data={
+        "quantum_transforms": ["py.typed"],
+        "quantum_transforms.schemas": ["*.avsc"],
+        "quantum_transforms.report": ["templates/*"],
+    },
+    include_package_data=False,
+    install_requires=[
+        "apache-beam>=2.79,<3",
+        "cirq-core>=1.7,<2",
+        "fastavro>=1.16,<2",
+        "fasteners>=0.20",
+        "jinja2>=3.1",
+        "loky>=3.7,<4",
+        "numba>=0.68",
+        "numpy>=2.4",
+        "packaging>=24",
+        "platformdirs>=4",
+        "ply>=3.11",
+        "psutil>=7",
+        "pydantic>=2.14,<3",
+        "qiskit>=2.6,<3",
+        "qiskit-aer>=0.18",
+        "qiskit-qasm3-import>=0.6,<0.7",
+        "qrisp>=0.9.9,<0.10",
+        "rich>=15",
+        "scipy>=1.17",
+        "sympy>=1.13",
+        "tqdm>=4",
+        "zstandard>=0.26",
+    ],
+    extras_require={
+        "gcp": ["apache-beam[gcp]", "build"],
+        "benchmark": ["mqt.bench", "qsimcirq", "qulacs"],
+        "test": ["build", "hypothesis", "pytest", "pytest-timeout", "pytest-xdist"],
+        "lint": ["import-linter", "mypy", "ruff"],
+    },
+)
