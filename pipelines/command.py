@@ -3,13 +3,17 @@
 import contextlib
 import logging
 import os
+import re
 import signal
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from quantum_transforms.errors import RunFailedError, UsageError
+from quantum_transforms.settings import Settings
+from quantum_transforms.work.dispatch import Dispatch
+from quantum_transforms.work.workers import close_shared_workers
 
 OK, UNDER_THRESHOLD, BAD_USAGE, NOT_TRUSTWORTHY, UNFINISHED, INTERRUPTED = 0, 1, 2, 3, 4, 130
 
@@ -31,6 +35,8 @@ def exit_code(command: Callable[[], int]) -> int:
     except KeyboardInterrupt as error:
         print("Interrupted.", *_notes(error), sep="\n", file=sys.stderr)
         return INTERRUPTED
+    finally:
+        close_shared_workers()
 
 
 def _notes(error: BaseException) -> list[str]:
@@ -51,6 +57,14 @@ def run_and_exit(main: Callable[[], int]) -> NoReturn:
             child.terminate()
     sys.stdout.flush()
     os._exit(code)
+
+
+def preload_if_local(settings: Settings, beam_arguments: Sequence[str]) -> None:
+    """Lets the workers import the frameworks while this process imports Beam."""
+    if all(
+        re.fullmatch(r"(--runner)?=?(direct(runner)?)?", each.lower()) for each in beam_arguments
+    ):
+        Dispatch(settings).preload()
 
 
 def quiet_unless(verbose: bool) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pipelines.command import exit_code, quiet_unless, run_and_exit
+from pipelines.command import exit_code, preload_if_local, quiet_unless, run_and_exit
 from pipelines.options import CommandParser, default, settings_from
 from quantum_transforms.errors import UsageError
 from quantum_transforms.mutation.config_operators import CONFIG_OPERATORS
@@ -65,6 +65,8 @@ def main(arguments: Sequence[str] | None = None, flags: CommandParser | None = N
         options, beam_arguments = own.parse(arguments)
         settings, threshold = settings_from(options), _threshold(options)
         quiet_unless(settings.verbose)
+        if not options.get("list"):
+            preload_if_local(settings, beam_arguments)
         # Only now, so that help and most usage errors do not wait for Beam.
         from pipelines.mutation_run import run
 

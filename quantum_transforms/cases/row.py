@@ -174,7 +174,8 @@ def check_columns(names: list[str]) -> None:
 def parse_value(column: str, value: str) -> Any:
     """One value of a column, apart from any row."""
     try:
-        return TypeAdapter(Row.model_fields[FIELD_OF[column]].annotation).validate_python(value)
+        kind: Any = Row.model_fields[FIELD_OF[column]].annotation
+        return TypeAdapter(kind).validate_python(value)
     except ValidationError as error:
         raise UsageError(f"column {column!r}: {explain(error, str)}") from None
 

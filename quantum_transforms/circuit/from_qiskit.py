@@ -7,6 +7,7 @@ from typing import Any
 from qiskit import qasm2
 from qiskit.circuit import Clbit, ControlledGate, ForLoopOp, IfElseOp, QuantumCircuit, library
 from qiskit.circuit import Gate as QiskitGate
+from qiskit.synthesis import synth_permutation_basic
 
 from quantum_transforms.circuit.gates import GATES, controlled_phase, controlled_x
 from quantum_transforms.circuit.model import (
@@ -79,6 +80,8 @@ def _flatten(
             for value in values:
                 bound = body.assign_parameters({variable: value}) if body.parameters else body
                 yield from _flatten(bound, on, into, depth + 1)
+        elif isinstance(operation, library.PermutationGate):
+            yield from _flatten(synth_permutation_basic(operation.pattern), on, into, depth + 1)
         elif not isinstance(operation, QiskitGate) and (plain := _plain(operation.name, on, into)):
             yield plain
         elif (definition := getattr(operation, "definition", None)) is not None:

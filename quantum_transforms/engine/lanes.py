@@ -167,6 +167,26 @@ def _any_above(_typing: Any, lanes: Any, floor: Any) -> Any:
     return types.boolean(lanes, floor), build
 
 
+@intrinsic
+def _lane_reaching(_typing: Any, lanes: Any, amount: Any) -> Any:
+    def build(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        sums, zero = args[0], ir.Constant(args[0].type, None)
+        for place in range(LANE_BITS):
+            order = [lane - (1 << place) if lane >> place else LANES for lane in range(LANES)]
+            earlier = builder.shuffle_vector(
+                sums, zero, ir.Constant(ir.VectorType(_INDEX, LANES), order)
+            )
+            sums = builder.fadd(sums, earlier)
+        # Rounding must not pick a lane that has no weight.
+        past = builder.and_(
+            builder.fcmp_ordered(">", sums, args[1]), builder.fcmp_ordered(">", args[0], zero)
+        )
+        mask = builder.zext(builder.bitcast(past, ir.IntType(LANES)), ir.IntType(64))
+        return builder.cttz(builder.or_(mask, mask.type(1 << (LANES - 1))), cgutils.true_bit)
+
+    return types.int64(lanes, amount), build
+
+
 def _define_operator(symbol: Any, combine: Callable[..., Any]) -> None:
     apply = _elementwise(combine)
 
@@ -193,6 +213,8 @@ where_above: Any = _where_above
 """`where_above(tested, floor, lanes)`: `lanes`, and 0 where `tested` is not above `floor`."""
 any_above: Any = _any_above
 """`any_above(lanes, floor)`"""
+lane_reaching: Any = _lane_reaching
+"""`lane_reaching(lanes, amount)`: the first lane at which the running sum is above `amount`."""
 maximum: Any = _elementwise(_larger)
 lane_sum: Any = _reduction(_sum)
 lane_max: Any = _reduction(_larger)

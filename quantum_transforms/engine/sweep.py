@@ -199,8 +199,10 @@ class Sweep:
         self, pool: list[Step], at: int, gate: Gate | None, after: list[Gate]
     ) -> tuple[int, int]:
         first = len(pool)
-        for operation in [*(self.noise.around(gate) if gate else ()), *after]:
-            pool += lower(self._wirings[at].translate(operation), self.mixed)
+        operations: list[Any] = [*(self.noise.around(gate) if gate else ()), *after]
+        if self._wirings[at] is not self._wirings[0] or (gate and gate.condition):
+            operations = [part for each in operations for part in self._wirings[at].translate(each)]
+        pool += lower(operations, self.mixed)
         return first, len(pool)
 
     def _standard(self, terms: Terms) -> Standard:

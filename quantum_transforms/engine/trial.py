@@ -15,6 +15,7 @@ from quantum_transforms.engine.lanes import (
     aligned_zeros,
     any_above,
     lane_max,
+    lane_reaching,
     lane_sum,
     load,
     maximum,
@@ -34,7 +35,8 @@ from quantum_transforms.engine.results import (
     Trials,
 )
 
-_LARGEST_FLAT_SEARCH = 2048
+_MOST_ROWS_TO_FLATTEN = 128
+_DUST = 1e-24
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -55,6 +57,12 @@ class Workspace(NamedTuple):
 
     weights: Array
     cumulative: Array
+    rows: Array
+    """The first outcome of each row that has weight."""
+    outcomes: Array
+    """If those rows are few, each outcome that has weight."""
+    search: Array
+    """The length of `cumulative`, and whether it runs over `rows` and not over `outcomes`."""
     uniforms: Array
     drawn: Array
     seen: Array
@@ -69,7 +77,10 @@ class Workspace(NamedTuple):
         )
         return cls(
             aligned_zeros(size, standard.control.dtype),
-            np.zeros(size if size <= _LARGEST_FLAT_SEARCH else size // LANES),
+            np.zeros(max(size // LANES, _MOST_ROWS_TO_FLATTEN * LANES) + 1),
+            np.zeros(size // LANES + 1, np.uint32),
+            np.zeros(_MOST_ROWS_TO_FLATTEN * LANES + 1, np.uint32),
+            np.zeros(2, np.int64),
             np.zeros(shots),
             np.zeros(shots, np.uint32),
             np.zeros(min(shots, size) + 1, np.uint32),
@@ -104,7 +115,7 @@ def survey(work: Workspace, total: float, standard: Standard, trials: Trials, ro
     scale, top_floor = splat(weights, 1 / total), splat(weights, standard.top_floor)
     on_top = to_beat = splat(weights, 0.0)
     apart, running = widen(on_top), 0.0
-    by_row = len(cumulative) < len(weights)
+    filled, dust = np.uint64(0), total * _DUST
     for start in range(0, len(weights), LANES):
         own, theirs = load(weights, start), load(control, start)
         scaled = own * scale
@@ -115,13 +126,14 @@ def survey(work: Workspace, total: float, standard: Standard, trials: Trials, ro
                 if weights[outcome] > probabilities[KEPT - 1]:
                     _rank(likeliest, probabilities, outcome, weights[outcome])
             to_beat = splat(weights, probabilities[KEPT - 1])
-        if by_row:
-            running += lane_sum(widen(own))
-            cumulative[np.uint64(start // LANES)] = running
-    if not by_row:
-        for outcome in range(len(weights)):
-            running += weights[outcome]
-            cumulative[outcome] = running
+        # Rows without weight are left out of the search for each shot.
+        mass = lane_sum(widen(own))
+        running += mass if mass > dust else 0.0
+        cumulative[filled], work.rows[filled] = running, start
+        filled += np.uint64(mass > dust)
+    work.search[0], work.search[1] = filled, filled > _MOST_ROWS_TO_FLATTEN
+    if filled <= _MOST_ROWS_TO_FLATTEN:
+        _flatten_search(work, dust)
     trials.distances[row] = min(1.0, lane_sum(apart) / 2)
     shared, second = lane_max(on_top) / probabilities[0], probabilities[1] / probabilities[0]
     flags = OTHER_TOP if shared < 1 - TIE else 0
@@ -139,29 +151,42 @@ def survey(work: Workspace, total: float, standard: Standard, trials: Trials, ro
 
 
 @inner
+def _flatten_search(work: Workspace, dust: float) -> None:
+    filled, running = np.uint64(0), 0.0
+    for start in work.rows[: work.search[0]]:
+        for lane in range(LANES):
+            outcome = np.uint32(start + lane)
+            running += work.weights[outcome]
+            work.cumulative[filled], work.outcomes[filled] = running, outcome
+            filled += np.uint64(work.weights[outcome] > dust)
+    work.search[0] = filled
+
+
+@inner
 def _draw(work: Workspace, seed: Any) -> None:
     weights, cumulative, uniforms, drawn = work.weights, work.cumulative, work.uniforms, work.drawn
-    unit = cumulative[-1] * 2.0**-53
+    remaining = work.search[0]
+    unit = cumulative[remaining - 1] * 2.0**-53
     for shot in range(len(drawn)):
-        uniforms[shot] = (
-            np.int64(scramble(seed + np.uint64(shot) * _GOLDEN) >> np.uint64(11)) * unit
-        )
-        drawn[shot] = 0
+        bits = scramble(seed + np.uint64(shot) * _GOLDEN) >> np.uint64(11)
+        uniforms[shot], drawn[shot] = np.int64(bits) * unit, 0
     # A binary search of all shots in step: no branch to mispredict, and the loads overlap.
-    half = np.uint32(len(cumulative) // 2)
-    while half:
+    while remaining > 1:
+        half = np.uint32(remaining // 2)
         upper = cumulative[half - 1 :]
         for shot in range(len(drawn)):
             drawn[shot] += half * np.uint32(upper[drawn[shot]] <= uniforms[shot])
-        half = np.uint32(half // 2)
-    if len(cumulative) < len(weights):
+        remaining -= half
+    if not work.search[1]:
         for shot in range(len(drawn)):
-            row = np.int64(drawn[shot])
-            rest, lane = uniforms[shot] - (cumulative[row - 1] if row else 0.0), 0
-            for offset in range(LANES - 1):
-                rest -= weights[np.uint64(row * LANES + offset)]
-                lane += rest >= 0
-            drawn[shot] = row * LANES + lane
+            drawn[shot] = work.outcomes[drawn[shot]]
+        return
+    for shot in range(len(drawn)):
+        row = drawn[shot]
+        start = work.rows[row]
+        lanes = widen(load(weights, start))
+        rest = uniforms[shot] - (cumulative[np.uint32(row - 1)] if row else 0.0)
+        drawn[shot] = start + lane_reaching(lanes, splat(lanes, rest))
 
 
 @inner

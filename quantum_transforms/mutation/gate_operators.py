@@ -148,7 +148,7 @@ class GateMutants:
         """In the order of the circuit."""
         body = self.circuit.body_length
         ends = dict.fromkeys(range(self.circuit.num_qubits), body)
-        sites, gates_before = [], []
+        sites, gates_before = list[Site](), list[int]()
         for at, operation in enumerate(self.circuit.operations):
             gates_before.append(len(sites))
             if isinstance(operation, Gate):

@@ -16,7 +16,6 @@ from quantum_transforms.store.manifest import checkpoint_salt
 from quantum_transforms.store.run_folder import CASES, CHECKPOINTS, LOCK, MANIFEST, RunFolder
 from quantum_transforms.transforms.files import BeamStorage, is_local
 from quantum_transforms.transforms.runners import is_single_threaded, new_pipeline, run_to_end
-from quantum_transforms.work.workers import close_shared_workers
 
 Graph = Callable[[Any, str, Checkpoints], object]
 """Builds on a pipeline, given the run's folder as the workers see it, and its checkpoints."""
@@ -66,8 +65,6 @@ class Launch:
                 run_id = self.manifest["run_id"]
                 error.add_note(f"To go on from here, run the same command with --run_id {run_id}")
                 raise
-            finally:
-                close_shared_workers()
 
     @contextlib.contextmanager
     def _locked(self) -> Iterator[None]:

@@ -1,12 +1,13 @@
 """Hands work to the workers, with what it needs loaded and with the run's timeout."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, TypeVar
 
 from quantum_transforms.branches.registry import load_branch
 from quantum_transforms.settings import Settings
 from quantum_transforms.store.checkpoints import Checkpoints
-from quantum_transforms.work.workers import Need, TaskError, shared_workers
+from quantum_transforms.work.workers import Need, TaskError, available_cores, shared_workers
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -47,6 +48,13 @@ class Dispatch(NamedTuple):
             if len(items) == 1:
                 return [error]
         return [self.call_for_each(needs, function, [item], *args)[0] for item in items]
+
+    def preload(self) -> None:
+        """Starts to import the frameworks, from the last, which by default is the slowest."""
+        threads = ThreadPoolExecutor(self.settings.workers or available_cores())
+        for branch in reversed(self.settings.specs):
+            threads.submit(self.call, [self.framework(branch)], bool)
+        threads.shutdown(wait=False)
 
     def restore(self, name: str) -> bytes | None:
         return self.checkpoints.load(name) if self.checkpoints else None
