@@ -53,7 +53,14 @@ setup(
     extras_require={
         "gcp": ["apache-beam[gcp]", "build"],
         "benchmark": ["mqt.bench", "qsimcirq", "qulacs"],
-        "test": ["build", "hypothesis", "pytest", "pytest-timeout", "pytest-xdist"],
+        "test": [
+            "build",
+            "hypothesis",
+            "pytest",
+            "pytest-timeout",
+            "pytest-xdist",
+            "setuptools>=70",
+        ],
         "lint": ["import-linter", "mypy", "ruff"],
     },
 )

@@ -9,8 +9,10 @@ from statistics import geometric_mean
 from benchmarks import peers
 from benchmarks.circuits import all_edits, mqt_circuit, sample_of_mutants
 from benchmarks.timing import print_heading, print_row, seconds
+from quantum_transforms.engine import steps
 from quantum_transforms.engine.standard import Terms
 from quantum_transforms.engine.sweep import Sweep
+from quantum_transforms.mutation import gate_operators
 from quantum_transforms.work.benches import load_engine
 
 CIRCUITS = """
@@ -28,6 +30,13 @@ def ours(circuit):
     """All of it: making the mutants, planning, simulating, sampling and every oracle."""
 
     def run():
+        # A real run meets each circuit for the first time.
+        for cached in (
+            steps._gate_steps,
+            gate_operators._replacements,
+            gate_operators._added_gates,
+        ):
+            cached.cache_clear()
         Sweep(circuit).run(all_edits(circuit), Terms(peers.SHOTS, alpha=0.001, seed=1))
 
     return seconds(run) / len(all_edits(circuit))
@@ -61,9 +70,8 @@ def main(names):
         sizes = len(circuit.gates), f"{len(all_edits(circuit)):,}"
         print_row(f"{family}_{qubits}", *sizes, f"{own * 1e6:,.1f}", *times, f"{ratio:.1f}")
     if ratios:
-        print(
-            f"\nFrom 10 qubits: geometric mean {geometric_mean(ratios):.1f}, least {min(ratios):.1f}"
-        )
+        mean = geometric_mean(ratios)
+        print(f"\nFrom 10 qubits: geometric mean {mean:.1f}, least {min(ratios):.1f}")
 
 
 if __name__ == "__main__":

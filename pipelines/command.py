@@ -35,8 +35,6 @@ def exit_code(command: Callable[[], int]) -> int:
     except KeyboardInterrupt as error:
         print("Interrupted.", *_notes(error), sep="\n", file=sys.stderr)
         return INTERRUPTED
-    finally:
-        close_shared_workers()
 
 
 def _notes(error: BaseException) -> list[str]:
@@ -46,7 +44,10 @@ def _notes(error: BaseException) -> list[str]:
 def run_and_exit(main: Callable[[], int]) -> NoReturn:
     """The whole life of a command's process."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    code = main()
+    try:
+        code = main()
+    finally:
+        close_shared_workers()
     if code not in (UNFINISHED, INTERRUPTED):
         sys.exit(code)
     # Beam's threads and processes may be waiting for a worker that will never answer.

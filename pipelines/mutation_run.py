@@ -62,6 +62,9 @@ def run(
     launch = Launch(
         runner_options, options.get("output", "reports"), manifest, lines, options.get("reuse")
     )
+    if launch.is_dry_run:
+        launch.run(graph)
+        return OK
     with launch.claimed() as folder:
         summary = folder.read_json(SUMMARY) if folder.is_finished else None
         # An error may not happen again, so a finished run that has any is tried once more.

@@ -22,7 +22,7 @@ class QrispBranch(Branch):
     double_precision = False
 
     def grover(self, search: Grover) -> Circuit:
-        # Qrisp's `grovers_alg` takes zero iterations to mean "choose for me", so the loop is ours.
+        # One step is built and repeated: `grovers_alg` takes seconds, and may choose its own count.
         size = len(search.marked_state)
         barrier = [Barrier(tuple(range(size)))] if search.barriers else []
         step = [*barrier, *_oracle(search.marked_state), *barrier, *_diffuser(size)]

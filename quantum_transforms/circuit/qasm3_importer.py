@@ -6,7 +6,7 @@ It gains constants, loops that index qubits, functions of constants, `if (bit ==
 import contextlib
 import io
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -18,7 +18,7 @@ from qiskit import QuantumCircuit
 from qiskit.circuit import library
 from qiskit_qasm3_import import ConversionError, types
 from qiskit_qasm3_import.converter import ConvertVisitor
-from qiskit_qasm3_import.data import Symbol
+from qiskit_qasm3_import.data import Scope, Symbol
 from qiskit_qasm3_import.exceptions import raise_from_node
 from qiskit_qasm3_import.state import LocalScope, State
 
@@ -34,8 +34,10 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {
 
 def parse_qasm3(source: Source, limits: Limits) -> QuantumCircuit:
     try:
-        importer = _Importer(dict(source.includes), limits)
-        return importer.convert(_syntax_tree(source.text), source=source.text).circuit
+        program = _syntax_tree(source.text)
+        program.statements = list(_with_includes(program, dict(source.includes)))
+        importer = _Importer(_gate_sizes(program, limits), limits)
+        return importer.convert(program, source=source.text).circuit
     except ConversionError as error:
         raise ProgramError(error.message) from None
 
@@ -55,22 +57,37 @@ def _syntax_tree(text: str) -> ast.Program:
         raise ProgramError(str(error)) from None
 
 
+def _with_includes(program: ast.Program, includes: dict[str, str]) -> Iterator[ast.Statement]:
+    for statement in program.statements:
+        if not isinstance(statement, ast.Include) or statement.filename == "stdgates.inc":
+            yield statement
+        elif statement.filename in includes:
+            yield from _with_includes(_syntax_tree(includes.pop(statement.filename)), includes)
+        else:
+            raise_from_node(statement, f"{statement.filename!r} is not OpenQASM 3's stdgates.inc")
+
+
+def _gate_sizes(program: ast.Program, limits: Limits) -> dict[str, int]:
+    """Checked up front, since the importer copies out each definition as soon as it meets it."""
+    sizes: dict[str, int] = {}
+    depths: dict[str, int] = {}
+    for node in program.statements:
+        if isinstance(node, ast.QuantumGateDefinition):
+            calls = [each.name.name for each in node.body if isinstance(each, ast.QuantumGate)]
+            sizes[node.name.name] = max(1, sum(sizes.get(name, 1) for name in calls))
+            depths[node.name.name] = 1 + max((depths.get(name, 0) for name in calls), default=0)
+            limits.check_gates(sizes[node.name.name])
+            check_nesting(depths[node.name.name])
+    return sizes
+
+
 class _Importer(ConvertVisitor):
-    def __init__(self, includes: dict[str, str], limits: Limits) -> None:
+    def __init__(self, sizes: dict[str, int], limits: Limits) -> None:
         super().__init__()
-        self.includes = includes
+        self.sizes = sizes
         self.limits = limits
         self.gates = 0
         self.loop_turns = 0
-        self.depth = 0
-        self.size_and_depth: dict[str, tuple[int, int]] = {}
-
-    def visit_Include(self, node: ast.Include, context: State) -> State:
-        if node.filename == "stdgates.inc":
-            return super().visit_Include(node, context)
-        if node.filename not in self.includes:
-            raise_from_node(node, f"cannot include {node.filename!r} here. Is it 'stdgates.inc'?")
-        return self.visit(_syntax_tree(self.includes.pop(node.filename)), context)
 
     def visit_QubitDeclaration(self, node: ast.QubitDeclaration, context: State) -> State:
         self.limits.check_qubits(context.circuit.num_qubits + self._size(node.size, context))
@@ -119,20 +136,10 @@ class _Importer(ConvertVisitor):
         self.limits.check_gates(abs((end - start) // step))
         return range(start, end + (1 if step > 0 else -1), step)
 
-    def visit_QuantumGateDefinition(self, node: ast.QuantumGateDefinition, context: State) -> State:
-        # The importer copies definitions eagerly, so their size is checked as they are built.
-        outside, self.gates, self.depth = self.gates, 0, 0
-        context = super().visit_QuantumGateDefinition(node, context)
-        self.size_and_depth[node.name.name] = (max(self.gates, 1), self.depth + 1)
-        check_nesting(self.depth + 1)
-        self.gates = outside
-        return context
-
     def visit_QuantumGate(self, node: ast.QuantumGate, context: State) -> State:
-        size, depth = self.size_and_depth.get(node.name.name, (1, 0))
-        self.gates += size
-        self.depth = max(self.depth, depth)
-        self.limits.check_gates(self.gates)
+        if context.scope is not Scope.GATE:
+            self.gates += self.sizes.get(node.name.name, 1)
+            self.limits.check_gates(self.gates)
         for modifier in node.modifiers:
             if modifier.modifier.name in ("ctrl", "negctrl"):
                 self.limits.check_qubits(self._size(modifier.argument, context))

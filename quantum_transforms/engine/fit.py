@@ -99,6 +99,7 @@ def _pool(
     enough = max(_LEAST_EXPECTED / shots, 1 / _MOST_CELLS)
     cell, depth, remaining, pool_size = 0, 0, 1.0, 0.0
     heaviest, repeat_chance, rank = 0.0, 0.0, 0
+    largest = probabilities.max()
     for outcome in order:
         probability = probabilities[outcome]
         if probability < IMPOSSIBLE:
@@ -119,7 +120,7 @@ def _pool(
         # The order is rough, which the factor makes up for.
         rank += 1
         if rank < shots:
-            heaviest += probability * 1.1
+            heaviest += min(probability * 1.1, largest)
             repeat_chance += min(heaviest, 1.0)
     repeat_chance += max(0, shots - 1 - rank)
     return cell_of, depth_of, cells[: cell + 1].copy(), tails[:depth].copy(), repeat_chance / shots

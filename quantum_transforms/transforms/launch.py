@@ -15,7 +15,13 @@ from quantum_transforms.store.checkpoints import Checkpoints
 from quantum_transforms.store.manifest import checkpoint_salt
 from quantum_transforms.store.run_folder import CASES, CHECKPOINTS, LOCK, MANIFEST, RunFolder
 from quantum_transforms.transforms.files import BeamStorage, is_local
-from quantum_transforms.transforms.runners import is_single_threaded, new_pipeline, run_to_end
+from quantum_transforms.transforms.runners import (
+    has_remote_workers,
+    is_dry_run,
+    is_single_threaded,
+    new_pipeline,
+    run_to_end,
+)
 
 Graph = Callable[[Any, str, Checkpoints], object]
 """Builds on a pipeline, given the run's folder as the workers see it, and its checkpoints."""
@@ -33,10 +39,14 @@ class Launch:
         reuse: str | None = None,
     ) -> None:
         self.storage = BeamStorage()
-        self.pipeline = new_pipeline(options)
+        if has_remote_workers(options) and is_local(output):
+            raise UsageError(
+                f"--output: Dataflow's workers cannot write to {output!r}. Give gs://..."
+            )
+        self.pipeline, self.is_dry_run = new_pipeline(options), is_dry_run(options)
         self.manifest, self.inputs = manifest, inputs
         self.folder = RunFolder(self.storage, self.storage.join(output, manifest["run_id"]))
-        self.earlier = [] if reuse is None else [self._find_run(reuse, output)]
+        self.earlier = [] if reuse is None or self.is_dry_run else [self._find_run(reuse, output)]
 
     def _find_run(self, name: str, output: str) -> RunFolder:
         """A run may be named by its folder, or by its id within `--output`."""
@@ -79,8 +89,10 @@ class Launch:
             lock.release()
 
     def run(self, graph: Graph) -> None:
-        self.folder.reopen()
-        self.folder.write_text(CASES, "".join(f"{line}\n" for line in self.inputs))
+        """A dry run only builds the job."""
+        if not self.is_dry_run:
+            self.folder.reopen()
+            self.folder.write_text(CASES, "".join(f"{line}\n" for line in self.inputs))
         checkpoints = Checkpoints(
             self.storage,
             absolute(self.folder.file(CHECKPOINTS)),
@@ -93,6 +105,8 @@ class Launch:
                 run_to_end(self.pipeline, tick)
         else:
             run_to_end(self.pipeline, lambda: None)
+        if self.is_dry_run:
+            print("Dry run: the job was built, and nothing was run or written.")
 
 
 def absolute(path: str) -> str:

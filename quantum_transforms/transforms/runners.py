@@ -1,5 +1,6 @@
 """Beam's options and runners, made safe: no silent typo, no download and no hang."""
 
+import os
 import queue
 import threading
 from collections.abc import Callable, Sequence
@@ -8,9 +9,17 @@ from typing import Any, NoReturn
 import apache_beam as beam
 from apache_beam.io.filesystems import FileSystems
 from apache_beam.options import pipeline_options
-from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions, StandardOptions
+from apache_beam.options.pipeline_options import (
+    DirectOptions,
+    GoogleCloudOptions,
+    PipelineOptions,
+    SetupOptions,
+    StandardOptions,
+    TestOptions,
+    WorkerOptions,
+)
 from apache_beam.portability.api import beam_provision_api_pb2
-from apache_beam.runners import create_runner
+from apache_beam.runners import PipelineState, create_runner
 from apache_beam.runners.direct.direct_runner import SwitchingDirectRunner
 from apache_beam.runners.portability.fn_api_runner import fn_runner
 from apache_beam.runners.portability.portable_runner import JobServiceHandle
@@ -57,6 +66,8 @@ def beam_options(arguments: Sequence[str], own_flags: Sequence[str]) -> Pipeline
     options = PipelineOptions(list(arguments))
     if options.view_as(StandardOptions).streaming:
         raise UsageError("--streaming: this is a batch job. Remove the flag.")
+    if (setup := options.view_as(SetupOptions)).setup_file:
+        setup.setup_file = os.path.abspath(setup.setup_file)
     FileSystems.set_options(options)
     return options
 
@@ -68,6 +79,8 @@ def new_pipeline(options: PipelineOptions) -> beam.Pipeline:
             f"--runner: {name} computes only the last of a pipeline's outputs, and still reports "
             "success. Use DirectRunner, FlinkRunner or DataflowRunner."
         )
+    if has_remote_workers(options):
+        _check_dataflow(options)
     try:
         runner = create_runner(name)
         if isinstance(runner, SwitchingDirectRunner | fn_runner.FnApiRunner):
@@ -75,6 +88,27 @@ def new_pipeline(options: PipelineOptions) -> beam.Pipeline:
         return beam.Pipeline(runner, options)
     except (ValueError, ImportError) as error:
         raise UsageError(f"--runner {name}: {error}") from None
+
+
+def _check_dataflow(options: PipelineOptions) -> None:
+    """Without these Beam asks Google for defaults, or starts workers that cannot import us."""
+    cloud, setup = options.view_as(GoogleCloudOptions), options.view_as(SetupOptions)
+    if not (cloud.project and cloud.region and (cloud.temp_location or "").startswith("gs://")):
+        raise UsageError("Dataflow needs --project, --region and a gs:// --temp_location.")
+    image = options.view_as(WorkerOptions).sdk_container_image
+    if not (image or setup.setup_file or setup.extra_packages):
+        raise UsageError(
+            "Dataflow's workers need this package. Give --sdk_container_image, --setup_file with "
+            "the path of setup.py, or --extra_package with a wheel."
+        )
+
+
+def has_remote_workers(options: PipelineOptions) -> bool:
+    return "dataflow" in (options.view_as(StandardOptions).runner or "").lower()
+
+
+def is_dry_run(options: PipelineOptions) -> bool:
+    return has_remote_workers(options) and bool(options.view_as(TestOptions).dry_run)
 
 
 def run_to_end(pipeline: beam.Pipeline, tick: Callable[[], None]) -> Any:
@@ -103,7 +137,7 @@ def run_to_end(pipeline: beam.Pipeline, tick: Callable[[], None]) -> Any:
         threading.excepthook = usual
     if isinstance(outcome, BaseException):
         raise RunFailedError(_cause(outcome)) from outcome
-    if outcome.state != "DONE":
+    if outcome.state != PipelineState.DONE:
         raise RunFailedError(f"the job ended in the state {outcome.state}")
     return outcome
 

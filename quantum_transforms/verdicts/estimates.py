@@ -25,7 +25,7 @@ def stratum_terms(tally: Mapping[str, float]) -> dict[str, float]:
     terms = {f"estimate:{status}": size * count / drawn for status, count in counts.items()}
     # A small sample is often all of one kind. Half a count keeps its variance from being zero.
     killed, survived = ((counts[status] + 0.5) / (drawn + 1.5) for status in (KILLED, SURVIVED))
-    scale = size**2 * (size - drawn) / max(size - 1, 1) / drawn
+    scale = size * (size - drawn) / max(drawn - 1, 1)
     return terms | {
         "variance:killed": scale * killed * (1 - killed),
         "variance:survived": scale * survived * (1 - survived),

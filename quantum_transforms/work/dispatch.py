@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 from quantum_transforms.branches.registry import load_branch
 from quantum_transforms.settings import Settings
 from quantum_transforms.store.checkpoints import Checkpoints
-from quantum_transforms.work.workers import Need, TaskError, available_cores, shared_workers
+from quantum_transforms.work.workers import Need, TaskError, shared_workers
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -51,7 +51,9 @@ class Dispatch(NamedTuple):
 
     def preload(self) -> None:
         """Starts to import the frameworks, from the last, which by default is the slowest."""
-        threads = ThreadPoolExecutor(self.settings.workers or available_cores())
+        threads = ThreadPoolExecutor(
+            shared_workers(self.settings.workers, self.settings.verbose).size
+        )
         for branch in reversed(self.settings.specs):
             threads.submit(self.call, [self.framework(branch)], bool)
         threads.shutdown(wait=False)

@@ -4,14 +4,16 @@ They also give a local run all its cores, through pipes and with no listening po
 """
 
 import contextlib
-import faulthandler
+import ctypes
 import os
 import re
 import signal
+import sys
 import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Hashable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -26,6 +28,7 @@ Need = tuple[Hashable, ...]
 """A function and its arguments, which a process must have called once: an import, say."""
 
 _LOAD_TIMEOUT = 900
+_SET_PARENT_DEATH_SIGNAL = 1
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMBA", "RAYON")
 
 
@@ -57,13 +60,12 @@ def _prepare_process(parent: int, verbose: bool) -> None:
         os._exit(1)
 
     threading.Thread(target=end_with_parent, daemon=True).start()
+    if sys.platform == "linux":
+        # The kernel's own way, which also ends a process that hangs with the GIL held.
+        ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
 
 
-def _guarded(
-    timeout: float, function: Callable[..., Any], args: tuple[Any, ...]
-) -> tuple[Any, Any]:
-    # This timer needs no GIL, so it also ends a hung process whose parent was killed.
-    faulthandler.dump_traceback_later(timeout + 5, exit=True, file=2)
+def _guarded(function: Callable[..., Any], args: tuple[Any, ...]) -> tuple[Any, Any]:
     try:
         return function(*args), None
     except ProgramError as error:
@@ -73,12 +75,13 @@ def _guarded(
     except BaseException as error:
         # As text, since a framework's exceptions may not survive the way back.
         return None, f"It raised {describe(error)}"
-    finally:
-        faulthandler.cancel_dump_traceback_later()
 
 
 def _load(function: Callable[..., Any], *args: Any) -> None:
     function(*args)
+
+
+_starter = ThreadPoolExecutor(1)
 
 
 class _Process:
@@ -90,15 +93,15 @@ class _Process:
         self.executor = loky.ProcessPoolExecutor(
             1, initializer=_prepare_process, initargs=(os.getpid(), verbose), env=environment
         )
+        # Linux takes the end of the thread that started a process for the death of its parent.
+        _starter.submit(self.executor.submit, int).result()
         self.has: set[Need] = set()
         self.busy = self.loading = False
         self.alive = True
 
     def run(self, timeout: float, function: Callable[..., Any], *args: Any) -> Any:
         try:
-            result, problem = self.executor.submit(_guarded, timeout, function, args).result(
-                timeout
-            )
+            result, problem = self.executor.submit(_guarded, function, args).result(timeout)
         except TimeoutError:
             self.stop()
             message = f"It timed out after {timeout:g} s. Raise --timeout if it needs longer."
@@ -228,6 +231,6 @@ def shared_workers(size: int | None, verbose: bool = False) -> Workers:
 
 
 def close_shared_workers() -> None:
-    with _shared_lock:
-        while _shared:
-            _shared.popitem()[1].close()
+    """For the end of the process: later calls fail."""
+    for workers in list(_shared.values()):
+        workers.close()

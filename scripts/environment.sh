@@ -1,0 +1,32 @@
+# Sourced by the run scripts. Makes .venv with the tested versions, and sets $root and $python.
+# usage: ensure_environment [EXTRAS], as in: ensure_environment test,lint
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+venv=${QUANTUM_TRANSFORMS_VENV:-$root/.venv}
+python=$venv/bin/python
+
+find_python() {
+  local candidate
+  for candidate in ${PYTHON:+"$PYTHON"} python3.11 python3.12 python3 python3.13; do
+    if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+      echo "$candidate"
+      return
+    fi
+  done
+  echo "error: found no Python 3.11 or later. Install one, or name it in \$PYTHON." >&2
+  return 2
+}
+
+ensure_environment() {
+  local extras=${1:-} base stamp
+  stamp=$venv/.installed-$( (cat "$root/setup.py" "$root/constraints.txt"; echo "$root $extras") | cksum | cut -d' ' -f1)
+  [ -e "$stamp" ] && return
+  echo "Installing into $venv. This happens once, and takes a minute or two." >&2
+  if ! "$python" -m pip --version >/dev/null 2>&1; then
+    base=$(find_python)
+    "$base" -m venv "$venv"
+  fi
+  "$python" -m pip install --quiet --constraint "$root/constraints.txt" \
+    --editable "$root${extras:+[$extras]}" >&2
+  touch "$stamp"
+}

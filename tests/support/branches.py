@@ -1,0 +1,101 @@
+"""Plug-in branches for tests. The faulty ones fail on circuits of three qubits, and only those."""
+
+import ctypes
+import os
+import signal
+import time
+
+import numpy as np
+
+from quantum_transforms import Branch, Histogram, Result
+from quantum_transforms.engine.exact import exact_distribution
+from quantum_transforms.work.benches import load_engine
+
+
+class Model(Branch):
+    name = "model"
+
+    def warm_up(self):
+        load_engine()
+
+    def run(self, job):
+        if job.circuit.num_qubits == 3:
+            self.fail()
+        return Result(exact_distribution(job.circuit), "model")
+
+    def fail(self):
+        pass
+
+
+class Twin(Model):
+    name = "twin"
+
+
+class Sampler(Model):
+    name = "sampler"
+
+    def run(self, job):
+        return Result(super().run(job).histogram.sample(job.shots, job.seed), "shots", exact=False)
+
+
+class Raises(Model):
+    name = "raises"
+
+    def fail(self):
+        raise RuntimeError("the simulator gave up")
+
+
+class Segfaults(Model):
+    name = "segfaults"
+
+    def fail(self):
+        ctypes.string_at(0)
+
+
+class Hangs(Model):
+    name = "hangs"
+
+    def fail(self):
+        # In C and with the GIL held, where no Python thread or signal handler can step in.
+        ctypes.PyDLL(None).sleep(600)
+
+
+class Hoards(Model):
+    name = "hoards"
+
+    def fail(self):
+        np.ones(2**50)
+
+
+class Killed(Model):
+    """Ends as the kernel ends a process that has used up the memory."""
+
+    name = "killed"
+
+    def fail(self):
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
+class Reverses(Model):
+    name = "reverses"
+
+    def run(self, job):
+        right = super().run(job).histogram.likeliest()
+        return Result(Histogram.of({bits[::-1]: p for bits, p in right.items()}), "model")
+
+
+class HatesSwap(Model):
+    name = "hates_swap"
+
+    def run(self, job):
+        if any(gate.name == "swap" for gate in job.circuit.gates):
+            raise RuntimeError("no swap")
+        return super().run(job)
+
+
+class Slow(Model):
+    name = "slow"
+
+    def run(self, job):
+        time.sleep(0.3)
+        return super().run(job)
