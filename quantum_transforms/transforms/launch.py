@@ -104,7 +104,7 @@ class Launch:
             with show_progress(len(self.inputs), Console(stderr=True)) as tick:
                 run_to_end(self.pipeline, tick)
         else:
-            run_to_end(self.pipeline, lambda: None)
+            run_to_end(self.pipeline)
         if self.is_dry_run:
             print("Dry run: the job was built, and nothing was run or written.")
 

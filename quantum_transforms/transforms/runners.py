@@ -111,35 +111,41 @@ def is_dry_run(options: PipelineOptions) -> bool:
     return has_remote_workers(options) and bool(options.view_as(TestOptions).dry_run)
 
 
-def run_to_end(pipeline: beam.Pipeline, tick: Callable[[], None]) -> Any:
-    """Runs the pipeline, and calls `tick` a few times a second until it ends.
+def run_to_end(pipeline: beam.Pipeline, tick: Callable[[], None] = lambda: None) -> None:
+    """Raises `RunFailedError` unless the job succeeds. A local run calls `tick` as it goes."""
+    try:
+        is_local = isinstance(pipeline.runner, fn_runner.FnApiRunner)
+        state = _watch(pipeline, tick) if is_local else _final_state(pipeline)
+    except Exception as error:
+        raise RunFailedError(_cause(error)) from error
+    if state != PipelineState.DONE:
+        raise RunFailedError(f"the job ended in the state {state}")
 
-    When a worker process of Beam's dies, the error is raised in a side thread and the run waits
-    for ever. So the run gets a thread too, and this one waits for whichever comes first.
-    """
+
+def _final_state(pipeline: beam.Pipeline) -> str:
+    result = pipeline.run()
+    result.wait_until_finish()
+    return result.state
+
+
+def _watch(pipeline: beam.Pipeline, tick: Callable[[], None]) -> str:
+    """When a worker process of Beam's dies, the error is raised in a side thread and the run waits
+    for ever. So the run gets a thread too, and this one waits for whichever ends first."""
     ended: queue.SimpleQueue[Any] = queue.SimpleQueue()
-
-    def run() -> None:
-        result = pipeline.run()
-        result.wait_until_finish()
-        ended.put(result)
-
     usual, threading.excepthook = threading.excepthook, lambda info: ended.put(info.exc_value)
     try:
-        threading.Thread(target=run, daemon=True).start()
+        threading.Thread(target=lambda: ended.put(_final_state(pipeline)), daemon=True).start()
         while True:
             try:
                 outcome = ended.get(timeout=0.2)
-                break
             except queue.Empty:
                 tick()
+                continue
+            if isinstance(outcome, BaseException):
+                raise outcome
+            return outcome
     finally:
         threading.excepthook = usual
-    if isinstance(outcome, BaseException):
-        raise RunFailedError(_cause(outcome)) from outcome
-    if outcome.state != PipelineState.DONE:
-        raise RunFailedError(f"the job ended in the state {outcome.state}")
-    return outcome
 
 
 def _cause(error: BaseException) -> str:

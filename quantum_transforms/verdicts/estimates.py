@@ -1,9 +1,11 @@
 """Rates for all mutants, estimated from a sample in which the operators took turns.
 
 The mutants of one operator on one case are a stratum. Each stratum gives terms that add up: its
-estimated totals, and their variances with the finite-population correction.
+estimated totals, and their variances with the finite-population correction. An interval is
+Wilson's, at the number of independent draws that the sample is worth.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping
 from math import sqrt
 from typing import Any
@@ -23,13 +25,15 @@ def stratum_terms(tally: Mapping[str, float]) -> dict[str, float]:
     if not drawn:
         return {"estimate:unsampled": size} if POPULATION in tally else {}
     terms = {f"estimate:{status}": size * count / drawn for status, count in counts.items()}
-    # A small sample is often all of one kind. Half a count keeps its variance from being zero.
-    killed, survived = ((counts[status] + 0.5) / (drawn + 1.5) for status in (KILLED, SURVIVED))
+    killed, survived = counts[KILLED] / drawn, counts[SURVIVED] / drawn
     scale = size * (size - drawn) / max(drawn - 1, 1)
     return terms | {
         "variance:killed": scale * killed * (1 - killed),
         "variance:survived": scale * survived * (1 - survived),
         "covariance": -scale * killed * survived,
+        # A small sample is often all of one kind and shows no variance, so its weight counts too.
+        "weight:scored": scale,
+        "weight:killable": scale * max(killed + survived, 1 / drawn),
     }
 
 
@@ -37,47 +41,46 @@ def estimated_scores(tally: Mapping[str, float]) -> dict[str, Any]:
     """Empty unless the run was a sample. Each interval is a 95% one, as [low, high]."""
     if not any(name.startswith("estimate:") for name in tally):
         return {}
+    terms = defaultdict(float, tally)
     killed, survived, equivalent, unsampled = (
-        tally.get(f"estimate:{name}", 0) for name in (KILLED, SURVIVED, EQUIVALENT, "unsampled")
+        terms[f"estimate:{name}"] for name in (KILLED, SURVIVED, EQUIVALENT, "unsampled")
     )
-    of_killed, of_survived, both = (
-        tally.get(name, 0) for name in ("variance:killed", "variance:survived", "covariance")
-    )
-    share = killed / (killed + survived) if killed + survived else 0
+    scored, killable = killed + survived + equivalent, killed + survived
+    share = killed / killable if killable else 0
     of_ratio = (
-        (1 - share) ** 2 * of_killed + share**2 * of_survived - 2 * share * (1 - share) * both
+        (1 - share) ** 2 * terms["variance:killed"]
+        + share**2 * terms["variance:survived"]
+        - 2 * share * (1 - share) * terms["covariance"]
     )
-    # At a share of 0 or 1 that formula forgets the smoothing, and the larger variance restores it.
-    of_ratio = max(of_ratio, (1 - share) * of_killed, share * of_survived)
-    scored = killed + survived + equivalent
-    survival = _estimate(survived + equivalent, scored, of_killed, unsampled)
-    adjusted = _estimate(killed, killed + survived, of_ratio, unsampled)
-    return {
-        "population": round(scored + unsampled),
-        "estimated_survival_rate": survival[0],
-        "estimated_survival_rate_interval": survival[1],
-        "estimated_adjusted_score": adjusted[0],
-        "estimated_adjusted_score_interval": adjusted[1],
+    rates = {
+        "survival_rate": (
+            survived + equivalent,
+            scored,
+            terms["variance:killed"],
+            terms["weight:scored"],
+        ),
+        "adjusted_score": (killed, killable, of_ratio, terms["weight:killable"]),
     }
+    found: dict[str, Any] = {"population": round(scored + unsampled)}
+    for name, (part, whole, variance, weight) in rates.items():
+        found[f"estimated_{name}"] = round(part / whole, 12) if whole else None
+        interval = _interval(part / whole, whole, variance, weight, unsampled) if whole else None
+        found[f"estimated_{name}_interval"] = interval
+    return found
 
 
-def _estimate(
-    part: float, whole: float, variance: float, unsampled: float
-) -> tuple[float | None, list[float] | None]:
-    if not whole:
-        return None, None
-    rate = part / whole
-    margin = _Z * sqrt(max(variance, 0)) / whole
-    low, high = max(0.0, rate - margin), min(1.0, rate + margin)
+def _interval(
+    rate: float, whole: float, variance: float, weight: float, unsampled: float
+) -> list[float]:
+    if 1e-9 < rate < 1 - 1e-9:
+        weight = max(weight, variance / (rate * (1 - rate)))
+    low, high = wilson_interval(rate, whole**2 / weight) if weight else (rate, rate)
     # Of a stratum that the sample never reached nothing is known, so both extremes are allowed.
-    ends = (low * whole, high * whole + unsampled)
-    return round(rate, 12), [round(end / (whole + unsampled), 12) for end in ends]
+    return [round(end / (whole + unsampled), 12) for end in (low * whole, high * whole + unsampled)]
 
 
-def wilson_interval(part: int, whole: int) -> list[float] | None:
+def wilson_interval(rate: float, draws: float) -> tuple[float, float]:
     """The 95% interval of a share of independent draws."""
-    if not whole:
-        return None
-    centre = (part + _Z**2 / 2) / (whole + _Z**2)
-    margin = _Z * sqrt(part * (whole - part) / whole + _Z**2 / 4) / (whole + _Z**2)
-    return [max(0.0, centre - margin), min(1.0, centre + margin)]
+    centre = (rate * draws + _Z**2 / 2) / (draws + _Z**2)
+    margin = _Z * sqrt(max(0, rate * (1 - rate)) * draws + _Z**2 / 4) / (draws + _Z**2)
+    return max(0.0, centre - margin), min(1.0, centre + margin)

@@ -86,13 +86,13 @@ class NativeBench:
         if control and (mutant := self.exact(edit)):
             return observe_shots(control, mutant, answer, self.terms)
 
+        sampled = answer._replace(probabilities=None)
+
         def fresh(old: Answer) -> Histogram:
-            job = self.job(edit if old is answer else None)
+            job = self.job(edit if old is sampled else None)
             return resample(job, answer.name, self.settings, edit.key)
 
-        return observe_samples(
-            self._control, answer._replace(probabilities=None), self.terms, fresh
-        )
+        return observe_samples(self._control, sampled, self.terms, fresh)
 
 
 class ExactBench(NativeBench):

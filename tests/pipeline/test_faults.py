@@ -155,9 +155,8 @@ def test_a_full_disk_leaves_a_run_that_resumes(tmp_path, programs, mutate):
 
 def test_a_dead_beam_worker_ends_the_run(tmp_path, programs):
     process = start_slow_run(tmp_path, programs, "--direct_running_mode=multi_processing")
-    for each in session_of(process):
-        if "apache_beam.runners.worker.sdk_worker_main" in each.cmdline():
-            each.kill()
+    worker = "apache_beam.runners.worker.sdk_worker_main"
+    next(each for each in session_of(process) if worker in each.cmdline()).kill()
     _, err = process.communicate(timeout=90)
     assert (process.returncode, "the run did not finish" in err) == (4, True)
     wait_until(lambda: not session_of(process), 30)

@@ -248,7 +248,8 @@ def test_a_sample_is_weighted_to_all_mutants(mutate, write):
     assert "estimated_survival_rate" not in whole
     assert sampled["survival_rate"] < 0.3 < 0.4 < whole["survival_rate"]
     low, high = sampled["estimated_survival_rate_interval"]
-    assert sampled["survival_rate"] < low < whole["survival_rate"] < high
+    assert low < whole["survival_rate"] < high
+    assert sampled["estimated_survival_rate"] > sampled["survival_rate"] + 0.1
     add = next(each for each in run.records("survival") if each["operator"] == "gate.add")
     assert add["ci_low"] < add["estimated_survival_rate"] < add["ci_high"]
 
