@@ -35,7 +35,6 @@ setup(
         "loky>=3.7,<4",
         "numba>=0.68",
         "numpy>=2.4",
-        "packaging>=24",
         "platformdirs>=4",
         "ply>=3.11",
         "psutil>=7",
@@ -51,6 +50,7 @@ setup(
         "zstandard>=0.26",
     ],
     extras_require={
+        "netqmpi": ["netqmpi>=0.3.1,<0.4"],
         "gcp": ["apache-beam[gcp]", "build"],
         "benchmark": ["mqt.bench", "qsimcirq", "qulacs"],
         "test": [

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from pipelines.command import exit_code, preload_if_local, quiet_unless, run_and_exit
-from pipelines.options import CommandParser, default, settings_from
+from pipelines.options import CommandParser, settings_from
 from quantum_transforms.errors import UsageError
 from quantum_transforms.mutation.config_operators import CONFIG_OPERATORS
 from quantum_transforms.mutation.gate_operators import GATE_OPERATORS
@@ -18,7 +18,7 @@ def parser(prog: str = "python -m pipelines.mutation") -> CommandParser:
     flags.add_programs(group)
     add = flags.add_argument_group("mutants").add_argument
     known = ", ".join([*GATE_OPERATORS, *CONFIG_OPERATORS])
-    add("--operators", metavar="A,B", help=f"of {known}; or none {default('operators')}")
+    add("--operators", metavar="A,B", help=f"of {known}; or none {flags.default('operators')}")
     add("--mutants_per_row", metavar="N|all", help="a seeded sample (default: all)")
     add(
         "--mutated_branch", metavar="NAME", help="runs the gate mutants (default: the first branch)"
@@ -37,8 +37,8 @@ def parser(prog: str = "python -m pipelines.mutation") -> CommandParser:
     add("--list", action="store_true", help="print the mutants, and run nothing")
     add("--export_mutants", metavar="DIR", help="write every gate mutant as OpenQASM 2")
     add = flags.add_argument_group("verdicts").add_argument
-    add("--oracle", metavar="NAME", help=f"one of {', '.join(ORACLES)} {default('oracle')}")
-    add("--alpha", metavar="P", help=f"of the statistical test {default('alpha')}")
+    add("--oracle", metavar="NAME", help=f"one of {', '.join(ORACLES)} {flags.default('oracle')}")
+    add("--alpha", metavar="P", help=f"of the statistical test {flags.default('alpha')}")
     add("--fail_under", metavar="PERCENT", help="exit 1 if the adjusted score is lower")
     flags.add_shared_flags()
     return flags

@@ -8,18 +8,16 @@ from rich.console import Console
 
 from pipelines.command import NOT_TRUSTWORTHY, OK, UNDER_THRESHOLD
 from quantum_transforms.cases.case import Case
-from quantum_transforms.report.html import render_report
+from quantum_transforms.report.files import write_reports
 from quantum_transforms.report.terminal import plain, print_summary
 from quantum_transforms.report.wording import percent
 from quantum_transforms.settings import Settings
 from quantum_transforms.store.checkpoints import Checkpoints
-from quantum_transforms.store.manifest import build_manifest
-from quantum_transforms.store.run_folder import CASES, REPORT, SUMMARY
+from quantum_transforms.store.run_folder import SUMMARY
 from quantum_transforms.store.summary import build_summary, headline_score, is_trustworthy
 from quantum_transforms.transforms.files import BeamStorage
 from quantum_transforms.transforms.launch import Launch, absolute
 from quantum_transforms.transforms.mutation import RunMutationTest
-from quantum_transforms.transforms.reading import ReadStagedCases
 from quantum_transforms.transforms.runners import beam_options
 from quantum_transforms.transforms.writing import ExportMutants, WriteResults
 from quantum_transforms.work.case_stages import expand_case
@@ -47,31 +45,23 @@ def run(
     if options.get("list"):
         return _list(cases, settings, export)
 
-    def graph(pipeline: Any, folder: str, checkpoints: Checkpoints) -> None:
-        batches = (
-            pipeline
-            | ReadStagedCases(storage.join(folder, CASES))
-            | RunMutationTest(settings, checkpoints)
-        )
+    def graph(listed: Any, folder: str, checkpoints: Checkpoints) -> None:
+        batches = listed | RunMutationTest(settings, checkpoints)
         batches | WriteResults(folder)
         if export:
             batches | ExportMutants(export, settings)
 
-    lines = [case.to_json() for case in cases]
-    manifest = build_manifest("mutation", settings, "\n".join(lines))
-    launch = Launch(
-        runner_options, options.get("output", "reports"), manifest, lines, options.get("reuse")
-    )
+    launch = Launch("mutation", settings, cases, runner_options, options)
     if launch.is_dry_run:
-        launch.run(graph)
+        launch.run(graph, "mutants")
         return OK
     with launch.claimed() as folder:
         summary = folder.read_json(SUMMARY) if folder.is_finished else None
         # An error may not happen again, so a finished run that has any is tried once more.
         if summary is None or summary["mutation"]["errors"] or export:
-            launch.run(graph)
+            launch.run(graph, "mutants")
             summary = build_summary(folder)
-            folder.write_text(REPORT, render_report(folder, summary))
+            write_reports(folder, summary)
             folder.write_json(SUMMARY, summary)
     print_summary(folder, summary, Console(highlight=False))
     return _exit_code(summary, threshold)

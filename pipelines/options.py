@@ -16,15 +16,10 @@ _BEAM_HELP = (
 )
 
 
-def default(name: str) -> str:
-    value = Settings.model_fields[name].default
-    return f"(default: {','.join(value) if isinstance(value, tuple) else value})"
-
-
 class CommandParser(argparse.ArgumentParser):
     """A flag that is not given stays out of the result, so that a file or a default can fill it."""
 
-    def __init__(self, prog: str, description: str) -> None:
+    def __init__(self, prog: str, description: str, defaults: dict[str, Any] | None = None) -> None:
         super().__init__(
             prog,
             usage="%(prog)s [options] [Beam's options]",
@@ -33,6 +28,12 @@ class CommandParser(argparse.ArgumentParser):
             allow_abbrev=False,
             argument_default=argparse.SUPPRESS,
         )
+
+        self.own_defaults = defaults or {}
+
+    def default(self, name: str) -> str:
+        value = self.own_defaults.get(name, Settings.model_fields[name].default)
+        return f"(default: {','.join(value) if isinstance(value, tuple) else value})"
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message}. See --help.")
@@ -48,8 +49,12 @@ class CommandParser(argparse.ArgumentParser):
         )  # fmt: skip
 
     def add_shared_flags(self) -> None:
-        add = self.add_argument_group("branches").add_argument
-        add("--branches", metavar="A,B", help=f"the frameworks that vote {default('branches')}")
+        add, default = self.add_argument_group("branches").add_argument, self.default
+        add(
+            "--branches",
+            metavar="A,B",
+            help=f"names, or [NAME=]BRANCH@PYTHON {default('branches')}",
+        )
         add("--shots", metavar="N", help=f"a row's own value wins {default('shots')}")
         add("--seed", metavar="N", help=f"fixes every choice and sample {default('seed')}")
         add = self.add_argument_group("limits for one case").add_argument
@@ -68,10 +73,10 @@ class CommandParser(argparse.ArgumentParser):
         """Our options, and the arguments that are left for Beam."""
         namespace, rest = self.parse_known_args(arguments)
         options = vars(namespace)
-        if "config" not in options:
-            return options, rest
-        from_file, beam_flags = self._read_config(options.pop("config"))
-        return from_file | options, beam_flags + rest
+        from_file, beam_flags = (
+            self._read_config(options["config"]) if "config" in options else ({}, [])
+        )
+        return self.own_defaults | from_file | options, beam_flags + rest
 
     def _read_config(self, path: str) -> tuple[dict[str, Any], list[str]]:
         try:

@@ -22,6 +22,19 @@ _HOME_OF = {
         ("ExtractVerdicts", "ExtractDissent", "SumSurvival", "SumScores"), "transforms.results"
     ),
     **dict.fromkeys(("WriteResults", "ExportMutants"), "transforms.writing"),
+    **dict.fromkeys(
+        (
+            "GeneratePrograms",
+            "RunRoutes",
+            "Examine",
+            "ShrinkFaults",
+            "RunDifferentialTest",
+            "WriteFindings",
+        ),
+        "transforms.differential",
+    ),
+    "generate_programs": "cases.families",
+    "assert_branch_conforms": "differential.conformance",
     "local_runner": "transforms.runners",
 }
 __all__ = list(_HOME_OF)

@@ -16,6 +16,10 @@ class RunFailedError(RuntimeError):
     """The pipeline did not finish."""
 
 
+class FrameworkError(Exception):
+    """A framework raised in another process. The message is what `describe` said of it there."""
+
+
 def nearest_name(name: str, known: Iterable[str], likeness: float = 0.5) -> str | None:
     choices = list(known)
     near = [choice for choice in choices if choice.endswith(f".{name.lower()}")]
@@ -32,4 +36,6 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:
 
 def describe(error: BaseException) -> str:
     """One bounded line that names an exception from someone else's code."""
+    if isinstance(error, FrameworkError):
+        return str(error)
     return f"{type(error).__name__}: {' '.join(str(error).split())}"[:500]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
-CASES_DONE, MUTANTS_DUE, MUTANTS_DONE = "cases_done", "mutants_due", "mutants_done"
+CASES_DONE, WORK_DUE, WORK_DONE = "cases_done", "work_due", "work_done"
+"""The work that follows the cases is mutants to score, or faults to shrink."""
 
 counts: Counter[str] = Counter()

@@ -14,12 +14,11 @@ from pydantic import (
     model_validator,
 )
 
-from quantum_transforms.branches.protocol import Branch
 from quantum_transforms.branches.registry import (
     DEFAULT_BRANCHES,
     BranchSpec,
-    branch_names,
     name_of,
+    parse_branch,
 )
 from quantum_transforms.cases.row import FIELD_OF, Row, column_name, parse_value
 from quantum_transforms.errors import UsageError, unknown_name
@@ -63,12 +62,9 @@ def _parse_operators(value: Any) -> list[str]:
 
 
 def _parse_branches(value: Any) -> list[BranchSpec]:
-    specs = _listed(value.lower() if isinstance(value, str) else value)
-    for spec in specs or [""]:
-        if not (isinstance(spec, type) and issubclass(spec, Branch)) and spec not in branch_names():
-            raise ValueError(unknown_name("branch", str(spec), branch_names()))
+    specs = [parse_branch(each) for each in _listed(value) or [""]]
     if len(set(map(name_of, specs))) < len(specs):
-        raise ValueError("two branches have one name. Give each its own.")
+        raise ValueError("two branches have one name. Name one of them, as in old=qiskit@PYTHON.")
     return specs
 
 
@@ -112,7 +108,7 @@ class Settings(BaseModel):
     operators: Annotated[tuple[str, ...], BeforeValidator(_parse_operators)] = DEFAULT_OPERATORS
     mutants_per_row: Annotated[int | None, BeforeValidator(_parse_sample_size)] = None
     seed: int = Field(2024, ge=-(2**63), lt=2**63)
-    branches: Annotated[tuple[BranchSpec, ...], BeforeValidator(_parse_branches)] = DEFAULT_BRANCHES
+    branches: Annotated[tuple[Any, ...], BeforeValidator(_parse_branches)] = DEFAULT_BRANCHES
     mutated_branch: Annotated[str, AfterValidator(str.lower)] | None = None
     override: tuple[Annotated[Override, BeforeValidator(_parse_override)], ...] = ()
     shots: int = Field(1024, ge=1, le=MAX_SHOTS)

@@ -30,3 +30,18 @@ ensure_environment() {
     --editable "$root${extras:+[$extras]}" >&2
   touch "$stamp"
 }
+
+# Clifft needs Python 3.12, so it gets an environment of its own. Its tests skip without one.
+ensure_clifft_environment() {
+  local candidate
+  export QUANTUM_TRANSFORMS_CLIFFT_PYTHON=$venv/clifft/bin/python
+  [ -e "$venv/clifft/.installed" ] && return
+  for candidate in 3.12 3.13 3.14; do
+    # The variable is for pyenv, whose shims otherwise hide the versions that are not selected.
+    if PYENV_VERSION=$candidate "python$candidate" -m venv "$venv/clifft" 2>/dev/null; then
+      "$QUANTUM_TRANSFORMS_CLIFFT_PYTHON" -m pip install --quiet clifft==0.14.0 >&2
+      touch "$venv/clifft/.installed"
+      return
+    fi
+  done
+}

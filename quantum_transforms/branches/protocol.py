@@ -1,16 +1,28 @@
 """What a branch is asked, and what it answers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
-from quantum_transforms.cases.row import Grover
+from quantum_transforms.branches.routes import TRANSLATED, Exported, Probe, Route
+from quantum_transforms.circuit.declarations import Register
 from quantum_transforms.circuit.deferral import Deferred, defer
-from quantum_transforms.circuit.gates import controlled_x
+from quantum_transforms.circuit.grover import Grover
 from quantum_transforms.circuit.histogram import Histogram
-from quantum_transforms.circuit.model import Barrier, Circuit, Gate, Operation
+from quantum_transforms.circuit.model import Circuit
 
 _MOST_DEFERRED_WIRES = 20
+
+_SCRIPT = """\
+from {0} import {1}
+from quantum_transforms import Job
+from quantum_transforms.circuit.model import Barrier, Channel, Circuit, Clause, Gate, Measure, Reset
+
+
+def run(shots, seed):
+    operations = (
+{4}    )
+    return {1}().run(Job(Circuit({2}, {3}, operations), shots, seed)).histogram.likeliest()"""
 
 
 class UnsupportedError(Exception):
@@ -38,7 +50,8 @@ class Branch(ABC):
     """A framework that runs circuits. It lives in a worker process, and is made once in each."""
 
     name: ClassVar[str]
-    double_precision: ClassVar[bool] = True
+    double_precision: bool = True
+    """If not, an outcome may be off by a thousandth of the largest probability."""
 
     @abstractmethod
     def run(self, job: Job) -> Result:
@@ -53,17 +66,53 @@ class Branch(ABC):
 
     def grover(self, search: Grover) -> Circuit:
         """The search as the framework's own API builds it. By default, the textbook circuit."""
-        qubits = tuple(range(len(search.marked_state)))
-        barrier = [Barrier(qubits)] if search.barriers else []
-        hadamards = [Gate("h", (qubit,)) for qubit in qubits]
+        return search.textbook_circuit()
 
-        def reflection(state: str) -> list[Operation]:
-            flips = [Gate("x", (qubit,)) for qubit in qubits if state[qubit] == "0"]
-            return [*flips, hadamards[-1], controlled_x(qubits), hadamards[-1], *flips]
+    def routes(self) -> Mapping[str, Route]:
+        """Its ways to run a program in the differential pipeline. Without any, `run` is the one."""
+        return {}
 
-        oracle, about_zero = reflection(search.marked_state), reflection("0" * len(qubits))
-        step = [*barrier, *oracle, *barrier, *hadamards, *about_zero, *hadamards]
-        return Circuit.build(len(qubits), 0, [*hadamards, *step * search.iterations])
+    def route_names(self) -> list[str]:
+        return list(dict.fromkeys([TRANSLATED, *self.routes()]))
+
+    def run_route(self, name: str, probe: Probe) -> Result | Exported:
+        if name not in self.routes():
+            return self.run(Job(probe.circuit, probe.shots, probe.seed))
+        found = self.routes()[name].run(probe)
+        if isinstance(found, str):
+            raise UnsupportedError(found)
+        if isinstance(found, tuple):
+            return Exported(*found)
+        histogram = Histogram.of(found)
+        return Result(histogram, f"{self.name}-{name}", exact=histogram.weights.dtype.kind == "f")
+
+    def route_script(self, name: str, probe: Probe) -> str:
+        """Python that defines `run(shots, seed)`. Without a route of its own, it needs us too."""
+        if name in self.routes():
+            return self.routes()[name].script(probe)
+        kind = type(self)
+        operations = "".join(f"        {operation!r},\n" for operation in probe.circuit.operations)
+        return _SCRIPT.format(
+            kind.__module__,
+            kind.__name__,
+            probe.circuit.num_qubits,
+            probe.circuit.num_clbits,
+            operations,
+        )
+
+
+def without_noise(probe: Probe) -> Circuit:
+    if probe.circuit.is_noisy:
+        raise UnsupportedError("Noise has no place in OpenQASM, or in an optimiser.")
+    return probe.circuit
+
+
+def as_written(probe: Probe) -> tuple[Register, ...]:
+    """The classical registers of a program that an importer can be given."""
+    without_noise(probe)
+    if probe.clbits is None:
+        raise UnsupportedError("The sizes of its registers are not plain numbers.")
+    return probe.clbits
 
 
 def static_form(circuit: Circuit, most_noisy_wires: int) -> Deferred | None:

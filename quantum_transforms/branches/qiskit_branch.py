@@ -1,6 +1,6 @@
 """Qiskit, simulated by Aer."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from functools import cache, lru_cache
 from typing import Any
@@ -9,7 +9,7 @@ import numpy as np
 from qiskit import QuantumCircuit
 from qiskit.circuit import library
 from qiskit.quantum_info import Operator
-from qiskit_aer import AerSimulator, noise
+from qiskit_aer import AerSimulator
 
 from quantum_transforms.branches.protocol import Branch, Job, Result, static_form
 from quantum_transforms.branches.qiskit_circuits import (
@@ -20,21 +20,20 @@ from quantum_transforms.branches.qiskit_circuits import (
     qiskit_gate,
     round_trip,
 )
-from quantum_transforms.cases.row import Grover
+from quantum_transforms.branches.qiskit_routes import ROUTES
+from quantum_transforms.branches.routes import Route
+from quantum_transforms.branches.standalone.qiskit_steps import channel, execute, sample
 from quantum_transforms.circuit.deferral import Deferred
 from quantum_transforms.circuit.from_qiskit import from_qiskit
+from quantum_transforms.circuit.grover import Grover
 from quantum_transforms.circuit.histogram import Histogram
 from quantum_transforms.circuit.model import Barrier, Channel, Circuit, Gate
 from quantum_transforms.circuit.noise import with_explicit_readout
 
 _MOST_NOISY_WIRES = 11
-
-_ERRORS = {
-    "depolarizing": lambda p: noise.depolarizing_error(p, 1),
-    "bit_flip": lambda p: noise.pauli_error([("X", p), ("I", 1 - p)]),
-    "amplitude_damping": noise.amplitude_damping_error,
-    "thermal_relaxation": noise.thermal_relaxation_error,
-}
+# With truncation Aer fails on an `if` that acts on an otherwise idle qubit. It also rounds saved
+# values to zero by default.
+_OPTIONS: dict[str, Any] = {"enable_truncation": False, "zero_threshold": 0.0}
 
 
 class QiskitBranch(Branch):
@@ -65,6 +64,9 @@ class QiskitBranch(Branch):
             circuit.h(everything)
         return from_qiskit(circuit, NO_LIMITS)
 
+    def routes(self) -> Mapping[str, Route]:
+        return ROUTES
+
     def run(self, job: Job) -> Result:
         return self.run_batch([job])[0]
 
@@ -87,17 +89,7 @@ class QiskitBranch(Branch):
 
 @cache
 def _simulator(method: str) -> AerSimulator:
-    # With truncation Aer fails on an `if` that acts on an otherwise idle qubit. It also rounds
-    # saved values to zero by default.
-    return AerSimulator(method=method, enable_truncation=False, zero_threshold=0.0)
-
-
-def execute(method: str, circuits: list[QuantumCircuit], **options: Any) -> Any:
-    result = _simulator(method).run(circuits, **options).result()
-    # Aer reports most failures without raising.
-    if not result.success:
-        raise RuntimeError(f"Aer failed: {result.status}")
-    return result
+    return AerSimulator(method=method, **_OPTIONS)
 
 
 def _run_exactly(statics: list[Deferred], method: str) -> list[Result]:
@@ -110,7 +102,7 @@ def _run_exactly(statics: list[Deferred], method: str) -> list[Result]:
                 circuit._append(placed(instruction, wires, circuit))
         circuit.save_probabilities()
         circuits.append(circuit)
-    result = execute(method, circuits, shots=1)
+    result = execute(_simulator(method), circuits, shots=1)
     return [
         Result(Histogram.measured(result.data(i)["probabilities"], static.readout), f"aer-{method}")
         for i, static in enumerate(statics)
@@ -123,7 +115,7 @@ def _instructions(
 ) -> list[tuple[Any, Sequence[int]]]:
     """An operation as Aer takes it, which spares a slow call of the transpiler."""
     if isinstance(operation, Channel):
-        return [(_error(operation.kind, operation.params), [operation.qubit])]
+        return [(channel(operation.kind, *operation.params), [operation.qubit])]
     wires = operation.qubits
     if isinstance(operation, Barrier):
         return [(library.Barrier(len(wires)), wires)]
@@ -141,11 +133,6 @@ def _instructions(
 @cache
 def _native_gates(method: str) -> frozenset[str]:
     return frozenset(_simulator(method).configuration().basis_gates)
-
-
-@lru_cache
-def _error(kind: str, params: tuple[float, ...]) -> Any:
-    return _ERRORS[kind](*params).to_instruction()
 
 
 def native_circuit(circuit: Circuit) -> QuantumCircuit:
@@ -168,15 +155,7 @@ def native_circuit(circuit: Circuit) -> QuantumCircuit:
     return target
 
 
-def counts_of(result: Any, width: int) -> Histogram:
-    """Aer's raw keys are hexadecimal, with the first classical bit lowest."""
-    counts = result.data(0).get("counts", {"0x0": result.results[0].shots})
-    return Histogram.of({f"{int(key, 16):0{width}b}"[::-1]: n for key, n in counts.items()})
-
-
 def _sample(circuit: Circuit, shots: int, seed: int) -> Result:
     # Aer adds the number of the shot to the seed, which must not overflow.
-    result = execute(
-        "statevector", [native_circuit(circuit)], shots=shots, seed_simulator=seed >> 1
-    )
-    return Result(counts_of(result, circuit.num_clbits), "aer-shots", exact=False)
+    counts = sample(native_circuit(circuit), shots, seed >> 1, method="statevector", **_OPTIONS)
+    return Result(Histogram.of(counts), "aer-shots", exact=False)

@@ -59,16 +59,22 @@ def placed(operation: Any, qubits: Iterable[int], target: QuantumCircuit) -> Cir
     return CircuitInstruction(operation, [target.qubits[qubit] for qubit in qubits])
 
 
+def live_clauses(operation: Operation) -> list[Clause] | None:
+    """The clauses that are left to test, or None if one can never hold.
+
+    Aer cuts a value that is too large down to the register, and then fires.
+    """
+    clauses = condition_of(operation)
+    possible = [clause for clause in clauses if not clause.value >> len(clause.clbits)]
+    return None if any(clause.equal for clause in clauses if clause not in possible) else possible
+
+
 def enter_condition(scopes: ExitStack, target: QuantumCircuit, operation: Operation) -> bool:
     """Opens an `if` for each clause. Returns False, with none opened, if one can never hold."""
-    clauses = condition_of(operation)
-    # Aer cuts a value that is too large down to the register, and then fires.
-    possible = [clause for clause in clauses if not clause.value >> len(clause.clbits)]
-    if any(clause.equal for clause in clauses if clause not in possible):
-        return False
-    for clause in possible:
+    clauses = live_clauses(operation)
+    for clause in clauses or ():
         scopes.enter_context(target.if_test(_test(clause, target)))
-    return True
+    return clauses is not None
 
 
 def _test(clause: Clause, target: QuantumCircuit) -> Any:

@@ -1,20 +1,34 @@
 """Qrisp, which simulates in single precision and has no noise."""
 
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
+import qrisp
+from qrisp.simulator import bi_array_helper, bi_arrays, tensor_factor
+from tqdm import tqdm
 
-from quantum_transforms.branches.protocol import Branch, Job, Result, UnsupportedError, static_form
-from quantum_transforms.branches.qrisp_circuits import append_gate, operations_from_qrisp, qrisp
-from quantum_transforms.cases.row import Grover
+from quantum_transforms.branches.protocol import Branch, Job, Result
+from quantum_transforms.branches.qrisp_circuits import (
+    append_gate,
+    deferred_gates,
+    operations_from_qrisp,
+    refuse_noise,
+)
+from quantum_transforms.branches.qrisp_routes import ROUTES
+from quantum_transforms.branches.routes import Route
+from quantum_transforms.circuit.grover import Grover
 from quantum_transforms.circuit.histogram import Histogram
-from quantum_transforms.circuit.model import Barrier, Circuit, Gate, Operation
-from quantum_transforms.circuit.synthesis import narrowed
+from quantum_transforms.circuit.model import Circuit, Gate, Operation
 
-# Qrisp multiplies out a matrix for each gate, which takes seconds from ten qubits on.
-_WIDEST = 7
+_THRESHOLDS = ("cutoff_ratio", "float_thresh")
+_THRESHOLD_USERS = (bi_array_helper, bi_arrays, tensor_factor)
+
+# Qrisp's progress bars would take a system semaphore, which leaks if the worker is killed.
+tqdm.set_lock(threading.RLock())
 
 
 class QrispBranch(Branch):
@@ -24,9 +38,7 @@ class QrispBranch(Branch):
     def grover(self, search: Grover) -> Circuit:
         # One step is built and repeated: `grovers_alg` takes seconds, and may choose its own count.
         size = len(search.marked_state)
-        barrier = [Barrier(tuple(range(size)))] if search.barriers else []
-        step = [*barrier, *_oracle(search.marked_state), *barrier, *_diffuser(size)]
-        return Circuit.build(size, 0, _built(size, qrisp.h) + step * search.iterations)
+        return search.assemble(_built(size, qrisp.h), _oracle(search.marked_state), _diffuser(size))
 
     def warm_up(self) -> None:
         # Its kernels for small, for sparse and for dense states compile at their first use.
@@ -35,28 +47,44 @@ class QrispBranch(Branch):
             turns = [Gate("ry", (qubit,), (1.0,)) for qubit in range(size)]
             self.run(Job(Circuit.build(size, 0, [turns[0], *ring, *turns, *ring]), 1, 0))
 
+    def routes(self) -> Mapping[str, Route]:
+        return ROUTES
+
     def run(self, job: Job) -> Result:
-        if job.circuit.is_noisy:
-            raise UnsupportedError("Qrisp has no noise models.")
+        refuse_noise(job.circuit)
         # Qrisp has no `if`, moves or ignores `reset`, and keeps overwritten bits: all is deferred.
-        static = static_form(job.circuit, 0)
-        if static is None:
-            raise UnsupportedError(
-                "Qrisp has no working `if` or `reset`, and this program has too many mid-circuit "
-                "measurements and resets to defer them."
-            )
-        gates = [operation for operation in static.operations if isinstance(operation, Gate)]
-        size = static.num_wires + any(len(gate.qubits) > _WIDEST for gate in gates)
+        size, gates, readout = deferred_gates(job.circuit)
         circuit = qrisp.QuantumCircuit(size)
         for gate in gates:
-            for part in narrowed(gate, size - 1) if len(gate.qubits) > _WIDEST else [gate]:
-                append_gate(circuit, part)
+            append_gate(circuit, gate)
         # `run(shots=None)` rounds and then rescales, which at 20 qubits is off by 0.4%.
-        state = circuit.statevector_array().astype(np.complex128)
+        with _without_pruning():
+            state = circuit.statevector_array().astype(np.complex128)
         weights = state.real**2 + state.imag**2
         # Qrisp's first qubit is the highest bit of an index.
-        places = [None if wire is None else size - 1 - wire for wire in static.readout]
+        places = [None if wire is None else size - 1 - wire for wire in readout]
         return Result(Histogram.measured(weights / weights.sum(), places), "qrisp-statevector")
+
+
+@contextmanager
+def _without_pruning() -> Iterator[None]:
+    """By default Qrisp drops small amplitudes, and with them up to half of the probability.
+
+    Its environment variables would do, but would also hide that from the differential routes.
+    """
+    usual = [
+        (m, name, getattr(m, name))
+        for m in _THRESHOLD_USERS
+        for name in _THRESHOLDS
+        if hasattr(m, name)
+    ]
+    try:
+        for module, name, _ in usual:
+            setattr(module, name, np.float32(1e-10))
+        yield
+    finally:
+        for module, name, value in usual:
+            setattr(module, name, value)
 
 
 def _built(size: int, build: Callable[[Any], object]) -> list[Operation]:

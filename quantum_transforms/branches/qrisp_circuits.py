@@ -1,12 +1,13 @@
 """Our gates as Qrisp's, and Qrisp's as ours."""
 
-import os
-import threading
 from cmath import exp
 from collections.abc import Iterator, Sequence
 from math import pi
 from typing import Any
 
+import qrisp
+
+from quantum_transforms.branches.protocol import UnsupportedError, static_form
 from quantum_transforms.circuit.gates import (
     GATES,
     Composite,
@@ -16,18 +17,12 @@ from quantum_transforms.circuit.gates import (
     primitives,
     target_matrix,
 )
-from quantum_transforms.circuit.model import Barrier, Gate, Measure, Operation, Reset
-from quantum_transforms.circuit.synthesis import controlled_matrix
+from quantum_transforms.circuit.model import Barrier, Circuit, Gate, Measure, Operation, Reset
+from quantum_transforms.circuit.synthesis import controlled_matrix, narrowed
 from quantum_transforms.errors import ProgramError
 
-# Qrisp reads these once, on import. With its defaults it prunes up to half of the probability.
-os.environ["QRISP_SIMULATOR_CUTOFF_RATIO"] = os.environ["QRISP_SIMULATOR_FLOAT_THRESH"] = "1e-10"
-
-import qrisp as qrisp
-from tqdm import tqdm
-
-# Qrisp's progress bars would take a system semaphore, which leaks if the worker is killed.
-tqdm.set_lock(threading.RLock())
+# Qrisp multiplies out a matrix for each gate, which takes seconds from ten qubits on.
+_WIDEST = 7
 
 # Methods of Qrisp's circuit, which take the angles and then the qubits.
 _METHOD_OF = {
@@ -39,21 +34,48 @@ _NAME_OF = {method: name for name, method in reversed(_METHOD_OF.items())}
 _WITHOUT_EFFECT = ("gphase", "qb_alloc", "qb_dealloc")
 
 
-def append_gate(target: Any, gate: Gate) -> None:
-    """Controlled gates that Qrisp lacks, or gets wrong as it does `csx`, are built from others."""
-    qubits = [target.qubits[qubit] for qubit in gate.qubits]
-    if gate.name in _METHOD_OF:
-        getattr(target, _METHOD_OF[gate.name])(*gate.params, *qubits)
-    elif isinstance(GATES[gate.name], Composite):
-        for part in primitives(gate):
-            append_gate(target, part)
-    elif gate.name == "mcp":
-        target.append(qrisp.PGate(*gate.params).control(len(qubits) - 1), qubits)
+def refuse_noise(circuit: Circuit) -> None:
+    if circuit.is_noisy:
+        raise UnsupportedError("Qrisp has no noise models.")
+
+
+def deferred_gates(circuit: Circuit) -> tuple[int, list[Gate], tuple[int | None, ...]]:
+    """The circuit as gates alone: how many wires they need, the gates, and each bit's wire."""
+    static = static_form(circuit, 0)
+    if static is None:
+        raise UnsupportedError(
+            "Qrisp has no working `if` or `reset`, and this program has too many mid-circuit "
+            "measurements and resets to defer them."
+        )
+    gates = [operation for operation in static.operations if isinstance(operation, Gate)]
+    spare = static.num_wires
+    narrow = [p for g in gates for p in (narrowed(g, spare) if len(g.qubits) > _WIDEST else [g])]
+    return spare + (len(narrow) > len(gates)), narrow, static.readout
+
+
+def gate_calls(gate: Gate) -> Iterator[tuple[str, tuple[float, ...], tuple[int, ...]]]:
+    """Methods, angles and qubits. A gate that Qrisp lacks or gets wrong is built from others."""
+    if gate.name in _METHOD_OF or gate.name == "mcp":
+        yield _METHOD_OF.get(gate.name, "mcp"), gate.params, gate.qubits
     elif gate.name == controlled_x(gate.qubits).name:
-        target.mcx(qubits[:-1], qubits[-1])
+        yield "mcx", (), gate.qubits
     else:
-        for part in controlled_matrix(target_matrix(gate), gate.qubits):
-            append_gate(target, part)
+        composite = isinstance(GATES[gate.name], Composite)
+        for part in (
+            primitives(gate) if composite else controlled_matrix(target_matrix(gate), gate.qubits)
+        ):
+            yield from gate_calls(part)
+
+
+def append_gate(target: Any, gate: Gate) -> None:
+    for method, angles, indices in gate_calls(gate):
+        qubits = [target.qubits[index] for index in indices]
+        if method == "mcp":
+            target.append(qrisp.PGate(*angles).control(len(qubits) - 1), qubits)
+        elif method == "mcx":
+            target.mcx(qubits[:-1], qubits[-1])
+        else:
+            getattr(target, method)(*angles, *qubits)
 
 
 def operations_from_qrisp(

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
 
@@ -18,6 +18,7 @@ from quantum_transforms.cases.values import (
     Qubits,
     label,
 )
+from quantum_transforms.circuit.grover import Grover
 from quantum_transforms.circuit.noise import RATES_OF_MODEL, Noise
 from quantum_transforms.errors import UsageError, unknown_name
 from quantum_transforms.limits import MAX_SHOTS
@@ -32,14 +33,6 @@ _Format = Annotated[str, one_of("format", ("qasm2", "qasm3", "qpy"))]
 _Model = Annotated[str, one_of("noise model", RATES_OF_MODEL)]
 _RATES = Noise._fields[1:]
 _LABELS = {"case_id", "partition", "path", "meta"}
-
-
-class Grover(NamedTuple):
-    """A search for one marked state."""
-
-    marked_state: str
-    iterations: int
-    barriers: bool
 
 
 class Row(BaseModel):

@@ -9,15 +9,13 @@ from qiskit import QuantumCircuit, qasm2
 from qiskit.circuit import IfElseOp, library
 from qiskit.exceptions import QiskitError
 
+from quantum_transforms.circuit.declarations import is_version_3, registers
 from quantum_transforms.circuit.from_qiskit import from_qiskit, is_in_table
 from quantum_transforms.circuit.model import Circuit
 from quantum_transforms.circuit.source import Source, without_comments
 from quantum_transforms.errors import ProgramError, describe
 from quantum_transforms.limits import Limits, check_clbits, check_nesting
 
-_VERSION = re.compile(r"\s*OPENQASM\s+(\d+)")
-_ONLY_IN_VERSION_3 = re.compile(r"stdgates\.inc|^\s*(qubit|bit)\b", re.MULTILINE)
-_REGISTER = re.compile(r"\b([qc])reg\s+\w+\s*\[\s*(\d{1,100})\s*\]")
 _DEFINED_GATE = re.compile(r"\bgate\s+(\w+)")
 # The parsers start a message with "file:line,column: ", "line,column: " or "Lline:Ccolumn: ".
 _PLACE = re.compile(r"(?:(.*?):)?L?(\d+)(?:,|:C)\d+: (.*)", re.DOTALL)
@@ -47,8 +45,7 @@ def _parse(source: Source, limits: Limits) -> QuantumCircuit:
     statements = code.count(";")
     if statements > 2 * limits.max_gates + 10_000:
         limits.check_gates(statements // 2)
-    version = _VERSION.match(code)
-    if version[1] == "3" if version else _ONLY_IN_VERSION_3.search(code):
+    if is_version_3(code):
         # Its parser takes a while to import.
         from quantum_transforms.circuit.qasm3_importer import parse_qasm3
 
@@ -57,9 +54,9 @@ def _parse(source: Source, limits: Limits) -> QuantumCircuit:
 
 
 def _parse_qasm2(source: Source, code: str, limits: Limits) -> QuantumCircuit:
-    registers = _REGISTER.findall(code)
-    limits.check_qubits(sum(int(size) for kind, size in registers if kind == "q"))
-    check_clbits(sum(int(size) for kind, size in registers if kind == "c"))
+    declared = registers(code)
+    limits.check_qubits(sum(each.size or 0 for each in declared if each.is_quantum))
+    check_clbits(sum(each.size or 0 for each in declared if not each.is_quantum))
     with TemporaryDirectory() as folder:
         for name, text in source.includes:
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)

@@ -23,6 +23,21 @@ def without_comments(text: str) -> str:
     return _STRING_OR_COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
 
 
+def with_includes_inlined(source: Source) -> str:
+    """The program as one text, for importers that cannot open its files."""
+    bodies = dict(source.includes)
+
+    def inlined(text: str) -> str:
+        statement = _INCLUDE.pattern + r"\s*;"
+        return re.sub(
+            statement,
+            lambda found: inlined(bodies[found[1]]) if found[1] in bodies else found[0],
+            without_comments(text),
+        )
+
+    return inlined(source.text) if bodies else source.text
+
+
 def included_names(text: str) -> list[str]:
     """The user's own files that `text` includes."""
     names = _INCLUDE.findall(without_comments(text))

@@ -2,11 +2,18 @@
 
 from cmath import phase
 from collections.abc import Sequence
+from itertools import combinations
 from math import atan2
 
 import numpy as np
 
-from quantum_transforms.circuit.gates import Matrix, controlled_phase, controlled_x
+from quantum_transforms.circuit.gates import (
+    Matrix,
+    controlled_phase,
+    controlled_x,
+    primitives,
+    target_matrix,
+)
 from quantum_transforms.circuit.model import Gate
 
 
@@ -20,11 +27,13 @@ def euler_gate(matrix: Matrix, qubit: int) -> Gate:
 
 def controlled_matrix(matrix: Matrix, qubits: tuple[int, ...]) -> list[Gate]:
     """`matrix` on the last of `qubits` when the others are 1: two phases in its eigenbasis."""
-    *controls, target = qubits
     if matrix == (0, 1, 1, 0):
         return [controlled_x(qubits)]
-    if not controls:
-        return [euler_gate(matrix, target)]
+    return _in_eigenbasis(matrix, qubits) if len(qubits) > 1 else [euler_gate(matrix, *qubits)]
+
+
+def _in_eigenbasis(matrix: Matrix, qubits: tuple[int, ...]) -> list[Gate]:
+    *controls, target = qubits
     unitary = np.reshape(matrix, (2, 2))
     into_basis, out_of_basis = [], []
     if matrix[1] or matrix[2]:
@@ -65,3 +74,34 @@ def _toffoli_ladder(controls: Sequence[int], target: int, borrowed: Sequence[int
     up = [Gate("ccx", (controls[i + 2], rungs[i], rungs[i + 1])) for i in range(len(rungs) - 1)]
     base = Gate("ccx", (controls[0], controls[1], rungs[0]))
     return [*up[::-1], base, *up, *up[-2::-1], base, *up[:-1]]
+
+
+def in_basic_gates(gate: Gate) -> list[Gate]:
+    """Any gate, without its condition, in `u3`, `rz` and `cx`. A wide one takes many."""
+    gates = []
+    for part in primitives(gate):
+        if part.name == "cx":
+            gates.append(part)
+        elif len(part.qubits) == 1:
+            gates.append(euler_gate(target_matrix(part), *part.qubits))
+        else:
+            for piece in _in_eigenbasis(target_matrix(part), part.qubits):
+                gates += [piece] if piece.name == "u3" else _phase_by_parities(piece)
+    return gates
+
+
+def _phase_by_parities(gate: Gate) -> list[Gate]:
+    """A product of bits is a signed sum of their parities."""
+    gates = []
+    for size in range(1, len(gate.qubits) + 1):
+        angle = gate.params[0] * (-1) ** (size + 1) / 2 ** (len(gate.qubits) - 1)
+        for *others, last in combinations(gate.qubits, size):
+            gather = [Gate("cx", (qubit, last)) for qubit in others]
+            gates += [*gather, Gate("rz", (last,), (angle,)), *gather]
+    return gates
+
+
+def in_rotations(euler: Gate) -> list[Gate]:
+    """A `u3`, up to a phase."""
+    theta, phi, lam = euler.params
+    return [Gate(name, euler.qubits, (a,)) for name, a in (("rz", lam), ("ry", theta), ("rz", phi))]

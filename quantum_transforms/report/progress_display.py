@@ -24,7 +24,7 @@ def _rate(task: Task) -> str:
 
 
 @contextmanager
-def show_progress(cases: int, console: Console) -> Iterator[Callable[[], None]]:
+def show_progress(cases: int, work: str, console: Console) -> Iterator[Callable[[], None]]:
     """Gives the function to call a few times a second."""
     progress.counts.clear()
     columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn())
@@ -34,20 +34,20 @@ def show_progress(cases: int, console: Console) -> Iterator[Callable[[], None]]:
     )
     tasks = [
         bar.add_task("cases", total=cases, rate=""),
-        bar.add_task("mutants", visible=False, rate=""),
+        bar.add_task(work, visible=False, rate=""),
     ]
     last_line = time.monotonic()
 
     def tick() -> None:
         nonlocal last_line
-        done, due = progress.counts[progress.MUTANTS_DONE], progress.counts[progress.MUTANTS_DUE]
+        done, due = progress.counts[progress.WORK_DONE], progress.counts[progress.WORK_DUE]
         judged = min(cases, progress.counts[progress.CASES_DONE])
         bar.update(tasks[0], completed=judged, rate=_rate(bar.tasks[0]))
         bar.update(tasks[1], completed=done, total=due, visible=due > 0, rate=_rate(bar.tasks[1]))
         if not console.is_terminal and time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
             last_line = time.monotonic()
-            mutants = f", {done:,} of {due:,} mutants" if due else ""
-            console.print(f"Done: {judged:,} of {cases:,} cases{mutants}.", highlight=False)
+            more = f", {done:,} of {due:,} {work}" if due else ""
+            console.print(f"Done: {judged:,} of {cases:,} cases{more}.", highlight=False)
 
     with bar:
         yield tick

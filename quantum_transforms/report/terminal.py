@@ -1,6 +1,7 @@
 """The summary at the end of a run. It fits a screen, however large the run was."""
 
 import re
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -26,21 +27,23 @@ def plain(text: str, style: str = "") -> Text:
     return Text(_CONTROL_CHARACTERS.sub(" ", text), style)
 
 
-def print_summary(folder: RunFolder, summary: dict[str, Any], console: Console) -> None:
-    def say(text: str, style: str = "") -> None:
-        console.print(plain(text, style), soft_wrap=True)
+def say(console: Console, text: str, style: str = "") -> None:
+    console.print(plain(text, style), soft_wrap=True)
 
+
+def print_summary(folder: RunFolder, summary: dict[str, Any], console: Console) -> None:
+    tell = partial(say, console)
     trusted = is_trustworthy(summary)
-    say(wording.trust_sentence(summary), "green" if trusted else "bold red")
+    tell(wording.trust_sentence(summary), "green" if trusted else "bold red")
     highlights = list(islice(folder.records(HIGHLIGHT_FILES), 2000))
-    for line in _cut([] if trusted else _problems(folder, highlights), _MOST_PROBLEMS):
-        say(f"  {line}")
+    for line in cut([] if trusted else _problems(folder, highlights), _MOST_PROBLEMS):
+        tell(f"  {line}")
     if summary["by_operator"]:
         console.print(_table(summary))
-    for note in _cut(summary["notes"], _MOST_NOTES):
-        say(f"Note: {note}")
+    for note in cut(summary["notes"], _MOST_NOTES):
+        tell(f"Note: {note}")
     if any(summary["reused"].values()):
-        say(
+        tell(
             "Kept from earlier work: {cases:,} cases, {mutants:,} mutants.".format(
                 **summary["reused"]
             )
@@ -50,18 +53,18 @@ def print_summary(folder: RunFolder, summary: dict[str, Any], console: Console) 
         key=lambda record: (-(record["mutation"]["distance"] or 0), record["test"]["case_id"])
     )
     if survivors:
-        say("Most telling survivors:")
+        tell("Most telling survivors:")
     for record in survivors[:_MOST_SURVIVORS]:
         distance = record["mutation"]["distance"]
         apart = "unknown" if distance is None else f"{distance:.3g}"
-        say(f"  {wording.subject_of(record)}: {wording.change_of(record)}, distance {apart}")
-    say(wording.score_sentence(summary), "bold")
+        tell(f"  {wording.subject_of(record)}: {wording.change_of(record)}, distance {apart}")
+    tell(wording.score_sentence(summary), "bold")
     if summary["by_operator"]:
-        say(wording.method_sentence(summary))
-    say(f"Report: {folder.file(REPORT)}")
+        tell(wording.method_sentence(summary))
+    tell(f"Report: {folder.file(REPORT)}")
 
 
-def _cut(lines: list[str], most: int) -> list[str]:
+def cut(lines: list[str], most: int) -> list[str]:
     more = [f"and {len(lines) - most:,} more; see the report."] if len(lines) > most else []
     return lines[:most] + more
 

@@ -77,3 +77,22 @@ def change_of(record: dict[str, Any]) -> str:
 def subject_of(record: dict[str, Any]) -> str:
     test = record["test"]
     return f"{test['case_id']} ({test['program']})" if test["program"] else str(test["case_id"])
+
+
+def hunt_sentence(summary: dict[str, Any]) -> str:
+    hunt = summary["differential"]
+    kinds = ", ".join(
+        f"{count} {kind.replace('_', ' ')}" for kind, count in hunt["by_kind"].items()
+    )
+    sentence = (
+        f"{counted(hunt['findings'], 'distinct fault')} in {counted(hunt['programs'], 'program')}"
+    )
+    sentence += f" ({kinds})." if kinds else "."
+    if summary["options"]["baseline"] is not None:
+        sentence += f" New since the baseline: {len(hunt['new'])}."
+    return sentence
+
+
+def finding_title(finding: dict[str, Any]) -> str:
+    needs = ", ".join(map(str, finding["features"] or ()))
+    return f"{finding['kind']} in {finding['branch']} ({finding['route']}): {needs}"

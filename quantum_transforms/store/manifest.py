@@ -1,6 +1,5 @@
 """What identifies a run: its inputs, its options, and the versions that compute it."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +21,7 @@ def versions(settings: Settings) -> dict[str, str]:
 
 
 def build_manifest(
-    command: str, settings: Settings, inputs: str, notes: Sequence[str] = (), **more_options: Any
+    command: str, settings: Settings, inputs: str, **more_options: Any
 ) -> dict[str, Any]:
     """`inputs` is the text of the staged cases."""
     return {
@@ -31,13 +30,16 @@ def build_manifest(
         "inputs": digest(inputs),
         "options": settings.deciding() | more_options,
         "versions": versions(settings),
-        "notes": list(notes),
     }
 
 
 def checkpoint_salt(manifest: dict[str, Any]) -> str:
-    """Work that has finished is the same under any timeout."""
-    options = {name: value for name, value in manifest["options"].items() if name != "timeout"}
+    """Work that has finished is the same under any timeout, and against any baseline."""
+    options = {
+        name: value
+        for name, value in manifest["options"].items()
+        if name not in ("timeout", "baseline")
+    }
     return digest(
         manifest["command"], sorted(options.items()), sorted(manifest["versions"].items())
     )

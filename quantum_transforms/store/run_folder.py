@@ -13,12 +13,14 @@ CHECKPOINTS, LOCK = "checkpoints", ".lock"
 
 CONTROL_FILES, MUTANT_FILES = "verdicts-controls", "verdicts-mutants"
 DISSENT_FILES, HIGHLIGHT_FILES = "control_dissent", "highlights"
-SURVIVAL_FILES, TALLY_FILES = "survival", "tallies"
+SURVIVAL_FILES, TALLY_FILES, FINDING_FILES = "survival", "tallies", "findings"
+FINDINGS = "findings.json"
 
 SCHEMA_OF_FILES = {
     **dict.fromkeys((CONTROL_FILES, MUTANT_FILES, DISSENT_FILES, HIGHLIGHT_FILES), "verdict"),
     SURVIVAL_FILES: "survival",
     TALLY_FILES: "tally",
+    FINDING_FILES: "finding",
 }
 
 

@@ -73,12 +73,21 @@ def _breakdowns(tallies: Tallies, kind: str) -> dict[str, Any]:
     return {f"by_{name}": _breakdown(tallies, name, (kind,)) for name in _BREAKDOWNS}
 
 
-def build_summary(folder: RunFolder) -> dict[str, Any]:
-    manifest = folder.read_json(MANIFEST)
-    tallies = {
+def read_tallies(folder: RunFolder) -> Tallies:
+    return {
         Group(record["dimension"], record["kind"], record["value"]): record["counters"]
         for record in folder.records(TALLY_FILES)
     }
+
+
+def reused(tallies: Tallies) -> dict[str, int]:
+    return {
+        name: int(_total(tallies, RUN).get(f"reused_{name}", 0)) for name in ("cases", "mutants")
+    }
+
+
+def build_summary(folder: RunFolder) -> dict[str, Any]:
+    manifest, tallies = folder.read_json(MANIFEST), read_tallies(folder)
     options, top = manifest["options"], headline(tallies)
     shots = {int(g.value) for g in tallies if g.dimension == "shots" and g.kind != CONFIG}
     kinds = {kind: scores(_total(tallies, kind)) for kind in (GATE, CONFIG)}
@@ -100,11 +109,8 @@ def build_summary(folder: RunFolder) -> dict[str, Any]:
         },
         "by_oracle": scores_by_oracle(_total(tallies, top["kind"])),
         "audited_mutants": int(_total(tallies, GATE).get(AUDITED, 0)),
-        "reused": {
-            name: int(_total(tallies, RUN).get(f"reused_{name}", 0))
-            for name in ("cases", "mutants")
-        },
-        "notes": [*manifest["notes"], *_notes(tallies, top)],
+        "reused": reused(tallies),
+        "notes": _notes(tallies, top),
         "options": options,
         "versions": manifest["versions"],
     }

@@ -2,19 +2,22 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import fasteners
 from apache_beam.options.pipeline_options import PipelineOptions
 from rich.console import Console
 
+from quantum_transforms.cases.case import Case
 from quantum_transforms.errors import RunFailedError, UsageError
 from quantum_transforms.report.progress_display import show_progress
+from quantum_transforms.settings import Settings
 from quantum_transforms.store.checkpoints import Checkpoints
-from quantum_transforms.store.manifest import checkpoint_salt
+from quantum_transforms.store.manifest import build_manifest, checkpoint_salt
 from quantum_transforms.store.run_folder import CASES, CHECKPOINTS, LOCK, MANIFEST, RunFolder
 from quantum_transforms.transforms.files import BeamStorage, is_local
+from quantum_transforms.transforms.reading import ReadStagedCases
 from quantum_transforms.transforms.runners import (
     has_remote_workers,
     is_dry_run,
@@ -24,28 +27,31 @@ from quantum_transforms.transforms.runners import (
 )
 
 Graph = Callable[[Any, str, Checkpoints], object]
-"""Builds on a pipeline, given the run's folder as the workers see it, and its checkpoints."""
+"""Builds on the cases, given the run's folder as the workers see it, and its checkpoints."""
 
 
 class Launch:
-    """`inputs` are the lines that the graph will read from the folder's `cases.jsonl`."""
+    """`flags` may have `output` and `reuse`. `deciding` are more options that identify the run."""
 
     def __init__(
         self,
+        command: str,
+        settings: Settings,
+        cases: Sequence[Case],
         options: PipelineOptions,
-        output: str,
-        manifest: dict[str, Any],
-        inputs: list[str],
-        reuse: str | None = None,
+        flags: Mapping[str, Any],
+        **deciding: Any,
     ) -> None:
-        self.storage = BeamStorage()
+        output, reuse = flags.get("output", "reports"), flags.get("reuse")
         if has_remote_workers(options) and is_local(output):
             raise UsageError(
                 f"--output: Dataflow's workers cannot write to {output!r}. Give gs://..."
             )
+        self.storage = BeamStorage()
         self.pipeline, self.is_dry_run = new_pipeline(options), is_dry_run(options)
-        self.manifest, self.inputs = manifest, inputs
-        self.folder = RunFolder(self.storage, self.storage.join(output, manifest["run_id"]))
+        self.num_cases, self.inputs = len(cases), "".join(f"{case.to_json()}\n" for case in cases)
+        self.manifest = build_manifest(command, settings, self.inputs, **deciding)
+        self.folder = RunFolder(self.storage, self.storage.join(output, settings.run_id))
         self.earlier = [] if reuse is None or self.is_dry_run else [self._find_run(reuse, output)]
 
     def _find_run(self, name: str, output: str) -> RunFolder:
@@ -88,20 +94,21 @@ class Launch:
         finally:
             lock.release()
 
-    def run(self, graph: Graph) -> None:
-        """A dry run only builds the job."""
+    def run(self, graph: Graph, work: str) -> None:
+        """`work` is what the progress bar counts after the cases. A dry run only builds the job."""
         if not self.is_dry_run:
             self.folder.reopen()
-            self.folder.write_text(CASES, "".join(f"{line}\n" for line in self.inputs))
+            self.folder.write_text(CASES, self.inputs)
         checkpoints = Checkpoints(
             self.storage,
             absolute(self.folder.file(CHECKPOINTS)),
             tuple(absolute(folder.file(CHECKPOINTS)) for folder in self.earlier),
             checkpoint_salt(self.manifest),
         )
-        graph(self.pipeline, absolute(self.folder.path), checkpoints)
+        cases = self.pipeline | ReadStagedCases(absolute(self.folder.file(CASES)))
+        graph(cases, absolute(self.folder.path), checkpoints)
         if is_single_threaded(self.pipeline):
-            with show_progress(len(self.inputs), Console(stderr=True)) as tick:
+            with show_progress(self.num_cases, work, Console(stderr=True)) as tick:
                 run_to_end(self.pipeline, tick)
         else:
             run_to_end(self.pipeline)

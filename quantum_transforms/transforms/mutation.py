@@ -11,40 +11,22 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import apache_beam as beam
-from apache_beam.metrics import Metrics
 
 from quantum_transforms import progress
 from quantum_transforms.cases.case import Case
 from quantum_transforms.errors import UsageError, unknown_name
 from quantum_transforms.settings import Settings
-from quantum_transforms.store.checkpoints import Checkpoints
 from quantum_transforms.transforms.concurrency import FlatMapInWorkers
+from quantum_transforms.transforms.stage import KEYED, Stage, count_case, count_records
 from quantum_transforms.verdicts import names
-from quantum_transforms.verdicts.answers import Answer
-from quantum_transforms.work.batches import Batch
 from quantum_transforms.work.case_stages import Docket, expand_case, judge_case, run_branch
-from quantum_transforms.work.dispatch import Dispatch
 from quantum_transforms.work.slice_stage import score_slice
 from quantum_transforms.work.slices import Slice
 
-METRICS_NAMESPACE = "quantum_transforms"
-
 _DOCKET = ""
-_KEYED: Any = tuple[str, Any]
 
 
-class _Stage(beam.PTransform):
-    def __init__(
-        self, settings: Settings | None = None, checkpoints: Checkpoints | None = None
-    ) -> None:
-        super().__init__()
-        self.settings = settings or Settings()
-        if not isinstance(self.settings, Settings):
-            raise UsageError(f"{type(self).__name__} got {settings!r}, but expected a Settings.")
-        self.dispatch = Dispatch(self.settings, checkpoints)
-
-
-class ExpandMutants(_Stage):
+class ExpandMutants(Stage):
     """`Case` in, `(run_id-case_id, Docket)` out: the parsed case with its choice of mutants."""
 
     def expand(self, cases: Any) -> Any:
@@ -53,14 +35,16 @@ class ExpandMutants(_Stage):
         def expand(case: Case) -> Iterator[tuple[str, Docket]]:
             yield f"{dispatch.settings.run_id}-{case.case_id}", expand_case(case, dispatch)
 
-        return cases | FlatMapInWorkers(expand, self.settings).with_output_types(_KEYED)
+        return cases | FlatMapInWorkers(expand, self.settings).with_output_types(KEYED)
 
 
-class RunBranch(_Stage):
+class RunBranch(Stage):
     """`(key, Docket)` in, `(key, answers)` out: exactly one element for each, whatever happens.
 
     There is an `Answer` for each control and config mutant, or None where it was not to be run.
     """
+
+    answer: Any = staticmethod(run_branch)
 
     def __init__(self, name: str, settings: Settings | None = None) -> None:
         super().__init__(settings)
@@ -69,15 +53,15 @@ class RunBranch(_Stage):
         self.name = name
 
     def default_label(self) -> str:
-        return f"RunBranch({self.name})"
+        return f"{type(self).__name__}({self.name})"
 
     def expand(self, dockets: Any) -> Any:
-        dispatch, name = self.dispatch, self.name
+        dispatch, name, answer = self.dispatch, self.name, self.answer
 
-        def run(keyed: tuple[str, Docket]) -> Iterator[tuple[str, list[Answer | None]]]:
-            yield keyed[0], run_branch(keyed[1], name, dispatch)
+        def run(keyed: tuple[str, Docket]) -> Iterator[tuple[str, Any]]:
+            yield keyed[0], answer(keyed[1], name, dispatch)
 
-        return dockets | FlatMapInWorkers(run, self.settings).with_output_types(_KEYED)
+        return dockets | FlatMapInWorkers(run, self.settings).with_output_types(KEYED)
 
 
 class JoinBranches(beam.PTransform):
@@ -89,19 +73,17 @@ class JoinBranches(beam.PTransform):
 
 
 def _one_vote_each(key: str, groups: Any) -> Any:
-    """Of results delivered twice it takes one, and a success before a failure, in any order."""
+    """Of results delivered twice it takes one, and the same one in whatever order they came."""
     if not (dockets := list(groups[_DOCKET])):
         raise ValueError(f"got answers for the key {key!r}, but no docket")
     replies = {
-        name: min(
-            replies,
-            key=lambda reply: [(a.status != names.OK, a.message) for a in reply if a],
-            default=None,
-        )
-        for name, replies in groups.items()
-        if name != _DOCKET
+        name: min(groups[name], key=_failures, default=None) for name in groups if name != _DOCKET
     }
     return dockets[0], replies
+
+
+def _failures(reply: Any) -> list[tuple[bool, str]]:
+    return [(each.status != names.OK, each.message) for each in reply if each]
 
 
 class Judged(NamedTuple):
@@ -109,7 +91,7 @@ class Judged(NamedTuple):
     slices: Any
 
 
-class Judge(_Stage):
+class Judge(Stage):
     """What `JoinBranches` emits in, `(batches, slices)` out.
 
     Each case gives one `Batch`, with the records of its controls and config mutants, and a `Slice`
@@ -126,25 +108,13 @@ class Judge(_Stage):
 
 def _count_judged(output: Any, _outputs: int) -> int:
     if isinstance(output, Slice):
-        progress.counts[progress.MUTANTS_DUE] += output.part.size
+        progress.counts[progress.WORK_DUE] += output.part.size
         return 1
-    progress.counts[progress.CASES_DONE] += 1
-    Metrics.counter(METRICS_NAMESPACE, "cases").inc()
-    _count_records(output)
+    count_case(output)
     return 0
 
 
-def _count_records(batch: Batch) -> None:
-    counters = {
-        "mutants": batch.count_mutants(),
-        "kills": batch.count(names.KILLED),
-        "failures": batch.count(names.ERRED, names.CONTROL_DISSENT),
-    }
-    for name, amount in counters.items():
-        Metrics.counter(METRICS_NAMESPACE, name).inc(amount)
-
-
-class ScoreMutants(_Stage):
+class ScoreMutants(Stage):
     """`Slice` in, `Batch` out, with one record for each gate mutant of the slice."""
 
     def expand(self, slices: Any) -> Any:
@@ -159,12 +129,12 @@ class ScoreMutants(_Stage):
 
 
 def _count_scored(batch: Any) -> Any:
-    progress.counts[progress.MUTANTS_DONE] += batch.count_mutants()
-    _count_records(batch)
+    progress.counts[progress.WORK_DONE] += batch.count_mutants()
+    count_records(batch)
     return batch
 
 
-class RunMutationTest(_Stage):
+class RunMutationTest(Stage):
     """`Case` in, `Batch` out: the whole graph above."""
 
     def expand(self, cases: Any) -> Any:

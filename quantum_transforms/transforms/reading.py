@@ -40,9 +40,11 @@ class ReadCases(beam.PTransform):
         )
 
     def expand(self, begin: Any) -> Any:
-        return (
-            begin | beam.Create([case.to_json() for case in self.cases]) | beam.Map(Case.from_json)
-        )
+        return emit_cases(begin, self.cases)
+
+
+def emit_cases(begin: Any, cases: Iterable[Case]) -> Any:
+    return begin | beam.Create([case.to_json() for case in cases]) | beam.Map(Case.from_json)
 
 
 class ReadStagedCases(beam.PTransform):

@@ -8,11 +8,10 @@ import apache_beam as beam
 from quantum_transforms.store import avro
 from quantum_transforms.store.run_folder import DISSENT_FILES
 from quantum_transforms.store.summary import headline, survival_record
+from quantum_transforms.transforms.stage import KEYED
 from quantum_transforms.verdicts.estimates import stratum_terms
 from quantum_transforms.verdicts.tally import Group, Tally, add
 from quantum_transforms.work.batches import STRATUM
-
-_KEYED: Any = tuple[str, Any]
 
 
 class ExtractVerdicts(beam.PTransform):
@@ -56,9 +55,9 @@ class SumTallies(beam.PTransform):
         return (
             batches
             | "Tallies"
-            >> beam.FlatMap(lambda batch: batch.tallies.items()).with_output_types(_KEYED)
+            >> beam.FlatMap(lambda batch: batch.tallies.items()).with_output_types(KEYED)
             | "SumStrata" >> beam.CombinePerKey(_AddTallies())
-            | "Weigh" >> beam.FlatMapTuple(_weigh_stratum).with_output_types(_KEYED)
+            | "Weigh" >> beam.FlatMapTuple(_weigh_stratum).with_output_types(KEYED)
             | "SumGroups" >> beam.CombinePerKey(_AddTallies())
         )
 

@@ -17,6 +17,7 @@ class Answer(NamedTuple):
     counts: Histogram | None = None
     probabilities: Histogram | None = None
     double_precision: bool = True
+    route: str | None = None
 
     @property
     def histogram(self) -> Histogram:
@@ -27,6 +28,7 @@ class Answer(NamedTuple):
     def as_record(self, kept: int) -> dict[str, Any]:
         return {
             "name": self.name,
+            "route": self.route,
             "engine": self.engine,
             "status": self.status,
             "message": self.message,

@@ -13,7 +13,8 @@ from quantum_transforms.verdicts.two_sample import is_outnumbered, samples_diffe
 Resample = Callable[[Answer], Histogram]
 """A larger, fresh sample from the branch that gave an answer."""
 
-SUSPECT_ALPHA, CONFIRM_ALPHA = 1e-3, 1e-9
+# Together 1e-14 for one comparison, so under 1e-6 for the largest run that the limits allow.
+SUSPECT_ALPHA, CONFIRM_ALPHA = 1e-3, 1e-11
 _ROUNDING = 1e-3
 
 

@@ -64,9 +64,15 @@ def _answer(name: str, branch: Branch, job: Job, result: Result) -> Answer:
     return Answer(name, OK, "", result.engine, counts, histogram, branch.double_precision)
 
 
+def confirmation_shots(shots: int) -> int:
+    return max(4 * shots, 1024)
+
+
 def resample(job: Job, name: str, settings: Settings, *salt: object) -> Histogram:
     """A larger sample of the same job, with a fresh seed."""
-    fresh = job._replace(shots=max(4 * job.shots, 4096), seed=derive_seed(job.seed, "fresh", *salt))
+    fresh = job._replace(
+        shots=confirmation_shots(job.shots), seed=derive_seed(job.seed, "fresh", *salt)
+    )
     counts = answer_jobs([fresh], name, settings)[0].counts
     assert counts is not None
     return counts

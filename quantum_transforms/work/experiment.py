@@ -73,7 +73,7 @@ def load_parsers() -> None:
     import quantum_transforms.circuit.qasm_reader  # noqa: F401
 
 
-def _parse(source: Source, limits: Limits) -> Circuit:
+def parse_program(source: Source, limits: Limits) -> Circuit:
     # Not at the top, so that only workers import Qiskit.
     from quantum_transforms.circuit.qasm_reader import read_qasm
 
@@ -86,10 +86,10 @@ def prepare(case: Case, settings: Settings) -> Experiment:
     operators = gate_operators(first, settings)
     circuit, programs = None, {}
     if case.source:
-        circuit = _parse(case.source, settings.limits)
+        circuit = parse_program(case.source, settings.limits)
         programs = dict.fromkeys(settings.specs, pack(circuit))
         for branch, source in case.substitutes:
-            substitute = _parse(source, settings.limits)
+            substitute = parse_program(source, settings.limits)
             programs[branch] = pack(substitute)
             circuit = substitute if branch == settings.mutated else circuit
     controls = [

@@ -151,6 +151,7 @@ def _own_branch(scores: Scores, settings: Settings) -> dict[str, Any]:
     probabilities = _maps(shown.likeliest, np.round(shown.probabilities, 12), IMPOSSIBLE)
     return {
         "name": settings.mutated,
+        "route": None,
         "engine": Column(scores.shown.engines.astype(str).tolist()),
         "status": names.OK,
         "message": "",

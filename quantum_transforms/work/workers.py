@@ -4,11 +4,9 @@ They also give a local run all its cores, through pipes and with no listening po
 """
 
 import contextlib
-import ctypes
 import os
 import re
 import signal
-import sys
 import threading
 import time
 from collections import defaultdict
@@ -21,6 +19,7 @@ import loky
 
 from quantum_transforms.errors import ProgramError, describe
 from quantum_transforms.kernel_cache import cache_folder
+from quantum_transforms.lifetime import end_with_parent
 
 _Result = TypeVar("_Result")
 
@@ -28,16 +27,15 @@ Need = tuple[Hashable, ...]
 """A function and its arguments, which a process must have called once: an import, say."""
 
 _LOAD_TIMEOUT = 900
-_SET_PARENT_DEATH_SIGNAL = 1
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMBA", "RAYON")
 
 
 class TaskError(Exception):
     """A task raised, crashed or ran out of time. The message is a sentence that says which."""
 
-    def __init__(self, message: str, timed_out: bool = False) -> None:
+    def __init__(self, message: str, timed_out: bool = False, crashed: bool = False) -> None:
         super().__init__(message)
-        self.timed_out = timed_out
+        self.timed_out, self.crashed = timed_out, crashed
 
 
 class ShutDownError(RuntimeError):
@@ -53,16 +51,7 @@ def _prepare_process(parent: int, verbose: bool) -> None:
     with contextlib.suppress(OSError):
         # Out of memory, Linux should end this process and not the one that runs the pipeline.
         Path("/proc/self/oom_score_adj").write_text("1000")
-
-    def end_with_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    threading.Thread(target=end_with_parent, daemon=True).start()
-    if sys.platform == "linux":
-        # The kernel's own way, which also ends a process that hangs with the GIL held.
-        ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
+    end_with_parent(parent)
 
 
 def _guarded(function: Callable[..., Any], args: tuple[Any, ...]) -> tuple[Any, Any]:
@@ -108,7 +97,7 @@ class _Process:
             raise TaskError(message, timed_out=True) from None
         except loky.BrokenProcessPool as error:
             self.stop()
-            raise TaskError(_describe_crash(str(error))) from None
+            raise TaskError(_describe_crash(str(error)), crashed=True) from None
         if problem is not None:
             raise TaskError(problem)
         return result

@@ -1,12 +1,15 @@
 """What the adapters assume of Qiskit, Aer, Cirq and Qrisp. An upgrade should fail here first."""
 
+from pathlib import Path
+
 import cirq
 import numpy as np
 import pytest
+import qrisp
 from qiskit import QuantumCircuit, qasm2
 from qiskit_aer import AerSimulator, noise
 
-from quantum_transforms.branches.qrisp_circuits import qrisp
+from quantum_transforms.branches.qrisp_branch import _THRESHOLD_USERS
 from tests.support.circuits import HEADER
 
 
@@ -57,10 +60,14 @@ def test_qrisp_is_in_single_precision_and_has_the_first_qubit_highest():
     assert (state.dtype, np.abs(state).argmax()) == (np.complex64, 4)
 
 
-def test_qrisp_has_taken_our_thresholds():
-    from qrisp.simulator import numerics_config
-
-    assert numerics_config.cutoff_ratio == numerics_config.float_thresh == np.float32(1e-10)
+def test_qrisp_keeps_its_thresholds_where_the_adapter_sets_them():
+    simulator = Path(qrisp.__file__).parent / "simulator"
+    users = {
+        path.stem
+        for path in simulator.rglob("*.py")
+        if "numerics_config import" in path.read_text()
+    }
+    assert users == {module.__name__.rpartition(".")[2] for module in _THRESHOLD_USERS}
 
 
 def test_qrisp_tags_a_bitstring_reversed():

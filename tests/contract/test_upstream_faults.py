@@ -6,11 +6,11 @@ import sys
 import cirq
 import numpy as np
 import pytest
+import qrisp
 from cirq.contrib.qasm_import import circuit_from_qasm
 from qiskit import qasm2
 from qiskit_aer import AerSimulator
 
-from quantum_transforms.branches.qrisp_circuits import qrisp
 from tests.support import reference
 from tests.support.circuits import CASES, case
 
@@ -66,6 +66,7 @@ def test_these_helpers_read_a_sound_program_rightly(run):
         (in_qrisp, "csx_interference"),
         (in_qrisp, "cu1_phase_kickback"),
         (in_qrisp, "gate_names_differ_in_case"),
+        (in_qrisp, "many_small_amplitudes"),
         (in_qrisp, "reset_after_use_as_control"),
         (in_qrisp, "reset_then_measure"),
         (in_qrisp, "teleportation"),

@@ -8,8 +8,8 @@ import pytest
 from quantum_transforms import Job, UnsupportedError
 from quantum_transforms.branches import protocol, qiskit_circuits
 from quantum_transforms.branches.registry import load_branch
-from quantum_transforms.cases.row import Grover
 from quantum_transforms.circuit.gates import GATES
+from quantum_transforms.circuit.grover import Grover
 from quantum_transforms.circuit.model import Barrier, Circuit, Clause, Gate, Measure
 from quantum_transforms.circuit.noise import RATES_OF_MODEL, Noise
 from tests.support import reference

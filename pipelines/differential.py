@@ -1,0 +1,70 @@
+"""`python -m pipelines.differential`: finds faults in the frameworks, and shrinks them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pipelines.command import exit_code, preload_if_local, quiet_unless, run_and_exit
+from pipelines.options import CommandParser, settings_from
+from quantum_transforms.cases.families import FAMILIES
+from quantum_transforms.errors import UsageError, unknown_name
+from quantum_transforms.limits import MAX_ROWS
+
+# Cirq runs a dynamic circuit once for each shot, and a hung framework should not stall a hunt.
+_DEFAULTS = {"shots": 256, "timeout": 120, "operators": "none"}
+_DEFAULT_COUNT = 100
+
+
+def parser(prog: str = "python -m pipelines.differential") -> CommandParser:
+    flags = CommandParser(
+        prog, "Finds faults in Qiskit, Cirq and Qrisp, and shrinks them.", _DEFAULTS
+    )
+    group = flags.add_argument_group("programs")
+    flags.add_programs(group)
+    add = group.add_argument
+    add(
+        "--count",
+        metavar="N",
+        help=f"generate so many (default: {_DEFAULT_COUNT}, without --programs)",
+    )
+    add("--family", metavar="A,B", help=f"of {', '.join(FAMILIES)} (default: all)")
+    add = flags.add_argument_group("findings").add_argument
+    add("--baseline", metavar="FILE", help="an earlier findings.json: only new faults fail the run")
+    flags.add_shared_flags()
+    return flags
+
+
+def _to_generate(options: dict[str, Any]) -> tuple[int, list[str]]:
+    families = [
+        name.strip().lower() for name in options.get("family", "").split(",") if name.strip()
+    ]
+    for name in families:
+        if name not in FAMILIES:
+            raise UsageError(f"--family: {unknown_name('family', name, FAMILIES)}")
+    if "count" not in options:
+        return _DEFAULT_COUNT if families or "programs" not in options else 0, families
+    if not options["count"].isdecimal() or not 0 < int(options["count"]) <= MAX_ROWS:
+        raise UsageError(
+            f"--count: got {options['count']!r}, but expected a number from 1 to {MAX_ROWS:,}."
+        )
+    return int(options["count"]), families
+
+
+def main(arguments: Sequence[str] | None = None, flags: CommandParser | None = None) -> int:
+    """Runs the command, and returns its exit code."""
+
+    def command() -> int:
+        own = flags or parser()
+        options, beam_arguments = own.parse(arguments)
+        settings, (count, families) = settings_from(options), _to_generate(options)
+        quiet_unless(settings.verbose)
+        preload_if_local(settings, beam_arguments)
+        # Only now, so that help and most usage errors do not wait for Beam.
+        from pipelines.differential_run import run
+
+        return run(settings, options, count, families, beam_arguments, own.flags)
+
+    return exit_code(command)
+
+
+if __name__ == "__main__":
+    run_and_exit(main)

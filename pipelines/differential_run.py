@@ -1,0 +1,58 @@
+"""The differential command, once its options are known to be good."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from rich.console import Console
+
+from pipelines.command import NOT_TRUSTWORTHY, OK
+from quantum_transforms.differential.sources import generated_cases
+from quantum_transforms.report.files import write_reports
+from quantum_transforms.report.hunt_terminal import print_hunt_summary
+from quantum_transforms.settings import Settings
+from quantum_transforms.store.checkpoints import Checkpoints
+from quantum_transforms.store.findings import build_hunt_summary, read_baseline, write_findings
+from quantum_transforms.store.run_folder import SUMMARY
+from quantum_transforms.transforms.differential import RunDifferentialTest, WriteFindings
+from quantum_transforms.transforms.files import BeamStorage
+from quantum_transforms.transforms.launch import Launch
+from quantum_transforms.transforms.runners import beam_options
+from quantum_transforms.transforms.writing import WriteResults
+from quantum_transforms.work.loading import load_cases
+
+
+def run(
+    settings: Settings,
+    options: dict[str, Any],
+    count: int,
+    families: Sequence[str],
+    beam_arguments: Sequence[str],
+    own_flags: Sequence[str],
+) -> int:
+    runner_options, storage = beam_options(beam_arguments, own_flags), BeamStorage()
+    cases = (
+        load_cases(storage, settings, programs=options["programs"]) if "programs" in options else []
+    )
+    cases += generated_cases(count, families, settings.seed)
+    baseline = read_baseline(storage, options["baseline"]) if "baseline" in options else None
+
+    def graph(programs: Any, folder: str, checkpoints: Checkpoints) -> None:
+        batches, findings = programs | RunDifferentialTest(settings, checkpoints)
+        batches | WriteResults(folder)
+        findings | WriteFindings(folder)
+
+    launch = Launch("differential", settings, cases, runner_options, options, baseline=baseline)
+    if launch.is_dry_run:
+        launch.run(graph, "faults")
+        return OK
+    with launch.claimed() as folder:
+        summary = folder.read_json(SUMMARY) if folder.is_finished else None
+        if summary is None or summary["differential"]["programs_unexamined"]:
+            launch.run(graph, "faults")
+            write_findings(folder)
+            summary = build_hunt_summary(folder)
+            write_reports(folder, summary)
+            folder.write_json(SUMMARY, summary)
+    print_hunt_summary(folder, summary, Console(highlight=False))
+    hunt = summary["differential"]
+    return NOT_TRUSTWORTHY if hunt["new"] or hunt["programs_unexamined"] else OK

@@ -1,0 +1,89 @@
+"""A route: one way in which a framework runs a program, as Python that needs that framework alone.
+
+The pipeline runs the very lines that a finding's script has, so the two cannot drift apart.
+"""
+
+import ast
+import inspect
+import re
+import textwrap
+from collections.abc import Callable, Mapping, Sequence
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from quantum_transforms.circuit.declarations import Register
+from quantum_transforms.circuit.model import Circuit
+
+TRANSLATED, IMPORTED = "translated", "imported"
+
+
+class Probe(NamedTuple):
+    """A program, as text for importers and as a circuit, with its noise, for the other routes."""
+
+    text: str
+    circuit: Circuit
+    clbits: tuple[Register, ...] | None
+    """The text's classical registers, of which the outcome is the last bits; None if unclear."""
+    shots: int
+    seed: int
+
+
+class Exported(NamedTuple):
+    """OpenQASM that a framework wrote, and the name in it of each bit of the outcome, or None."""
+
+    text: str
+    bits: Sequence[str | None]
+
+
+class Route(NamedTuple):
+    """`lines` gives the body of `run(shots, seed)`, which may call the functions of `steps`.
+
+    That returns probabilities (floats) or counts (integers) by bitstring, or else the two fields
+    of `Exported`. `lines` may raise `UnsupportedError`, and the body may return a reason as text.
+    """
+
+    lines: Callable[[Probe], list[str]]
+    steps: ModuleType
+    imports: Sequence[str] = ()
+
+    def run(self, probe: Probe) -> Any:
+        namespace = dict(vars(self.steps))
+        exec("\n".join([*self.imports, self._function(probe)]), namespace)
+        return namespace["run"](probe.shots, probe.seed)
+
+    def script(self, probe: Probe) -> str:
+        """Python that defines `run`, with only the imports and steps that it uses."""
+        source = inspect.getsource(self.steps)
+        nodes = ast.parse("\n".join([source, *self.imports])).body
+        used = self._function(probe)
+        for node in reversed(nodes):
+            if isinstance(node, ast.FunctionDef) and _mentions(used, node.name):
+                used = f"{inspect.getsource(getattr(self.steps, node.name))}\n\n{used}"
+        imports = []
+        for node in nodes:
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                node.names = [
+                    each for each in node.names if _mentions(used, each.asname or each.name)
+                ]
+                imports += [ast.unparse(node)] * bool(node.names)
+        return "\n".join([*dict.fromkeys(imports), "", "", used])
+
+    def _function(self, probe: Probe) -> str:
+        return "def run(shots, seed):\n" + textwrap.indent("\n".join(self.lines(probe)), "    ")
+
+
+def routes_from(
+    lines: Mapping[str, Callable[[Probe], list[str]]],
+    steps: ModuleType,
+    imports: Sequence[str] = (),
+) -> dict[str, Route]:
+    return {name: Route(each, steps, imports) for name, each in lines.items()}
+
+
+def _mentions(code: str, name: str) -> bool:
+    return bool(re.search(rf"(?<![\w.]){re.escape(name)}\b", code))
+
+
+def text_lines(probe: Probe) -> list[str]:
+    """Lines that set `text` to the program. It goes in as a literal, whatever it holds."""
+    return ["text = (", *(f"    {line!r}" for line in probe.text.splitlines(keepends=True)), ")"]

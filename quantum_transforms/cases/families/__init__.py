@@ -1,0 +1,63 @@
+"""Seeded families of OpenQASM programs, for the differential pipeline and for anyone's tests."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import cycle, islice
+from random import Random
+from typing import NamedTuple
+
+from quantum_transforms.cases.families import algorithms, gates, language, structured
+from quantum_transforms.cases.families.drafts import Draft
+from quantum_transforms.errors import UsageError, unknown_name
+from quantum_transforms.seeds import derive_seed
+
+
+class Family(NamedTuple):
+    """`draft` gets a seeded generator and the program's number. `share` is its part of a hunt."""
+
+    draft: Callable[[Random, int], Draft]
+    share: int = 1
+
+
+FAMILIES = {
+    "conformance": Family(gates.conformance, share=5),
+    "mirror": Family(structured.mirror),
+    "echo": Family(structured.echo),
+    "commutation": Family(structured.commutation),
+    "parity": Family(structured.parity),
+    "reuse": Family(structured.reuse),
+    "clifford_t": Family(gates.clifford_t),
+    "universal": Family(gates.universal),
+    "language": Family(language.language, share=3),
+    "noise": Family(gates.noise),
+    "algorithms": Family(algorithms.algorithm),
+}
+
+
+class Program(NamedTuple):
+    name: str
+    family: str
+    qasm: str
+    known: dict[str, float] | None
+    """Its distribution, where mathematics gives it without simulation."""
+    noise: dict[str, str | float]
+    """The `sim.*` columns to run it with."""
+
+
+def generate_programs(count: int, families: Sequence[str] = (), seed: int = 0) -> Iterator[Program]:
+    """Of every family by default. A program depends only on the seed, its family and its number."""
+    for name in families:
+        if name not in FAMILIES:
+            raise UsageError(unknown_name("family", name, FAMILIES))
+    chosen = list(dict.fromkeys(families or FAMILIES))
+    most = max(FAMILIES[name].share for name in chosen)
+    schedule = [name for turn in range(most) for name in chosen if turn < FAMILIES[name].share]
+    made: Counter[str] = Counter()
+
+    def next_of(family: str) -> Program:
+        number = made[family]
+        made[family] += 1
+        draft = FAMILIES[family].draft(Random(derive_seed(seed, family, number)), number)
+        return Program(f"{family}-{number:04d}", family, *draft)
+
+    return map(next_of, islice(cycle(schedule), count))

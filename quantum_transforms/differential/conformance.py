@@ -1,0 +1,63 @@
+"""The one assertion that holds any branch to the protocol."""
+
+from quantum_transforms.branches.protocol import Job
+from quantum_transforms.branches.registry import load_branch
+from quantum_transforms.cases.families.drafts import LIBRARY
+from quantum_transforms.circuit.grover import Grover
+from quantum_transforms.differential.probing import parsed, reference_of
+from quantum_transforms.differential.sources import generated_cases
+from quantum_transforms.settings import Settings
+from quantum_transforms.verdicts.consensus import agree
+from quantum_transforms.verdicts.names import OK
+from quantum_transforms.work.branching import answer_jobs, resample
+
+_OTHER_FAMILIES = ("mirror", "reuse", "universal", "noise", "algorithms")
+
+
+def assert_branch_conforms(branch: object, *, shots: int = 4096, seed: int = 0) -> list[str]:
+    """Asserts that a branch is right or abstains with a reason: on every gate, on measurement,
+    reset, `if` and noise, and on its Grover search; and that a seed fixes its shots.
+
+    `branch` is a `Branch` class or what `--branches` takes. It runs in this process. Returns the
+    names of the programs that it abstained from.
+    """
+    settings = Settings(branches=[branch])
+    name = settings.mutated
+    cases = generated_cases(2 * len(LIBRARY), ["conformance"], seed)
+    cases += generated_cases(10 * len(_OTHER_FAMILIES), _OTHER_FAMILIES, seed)
+    programs = {
+        case.case_id: (
+            case.rows[0].noise.apply(parsed(case.source.text, settings.limits)),
+            case.source.text,
+        )
+        for case in cases
+        if case.source
+    }
+    references = {label: reference_of(circuit) for label, (circuit, _) in programs.items()}
+    for search in (Grover("110", 2), Grover("0010", 0), Grover("10", 1, barriers=True)):
+        programs[str(search)] = (load_branch(settings.specs[name]).grover(search), "")
+        references[str(search)] = reference_of(search.textbook_circuit())
+    abstained = []
+    for label, (circuit, text) in programs.items():
+        job = Job(circuit, shots, seed)
+        answer, again = answer_jobs([job, job], name, settings)
+        if answer.status != OK:
+            _require(bool(answer.message), f"{name} abstains from {label} and gives no reason")
+            abstained.append(label)
+            continue
+        _require(
+            agree(references[label], answer, lambda _, job=job: resample(job, name, settings)),  # type: ignore[misc]
+            f"{name} is wrong on {label}: expected {references[label].histogram.likeliest(8)}, "
+            f"got {answer.histogram.likeliest(8)}\n{text}",
+        )
+        _require(
+            answer.histogram.distance(again.histogram) < 1e-6,
+            f"{name} does not repeat itself on {label}",
+        )
+    _require(len(abstained) < len(programs), f"{name} abstains from everything")
+    return abstained
+
+
+def _require(condition: bool, complaint: str) -> None:
+    if not condition:
+        raise AssertionError(complaint)

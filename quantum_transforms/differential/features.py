@@ -1,0 +1,85 @@
+"""Names what a program uses, beside its gates. A shrunk program's features identify its fault."""
+
+import re
+
+from quantum_transforms.circuit.declarations import is_version_3, registers
+from quantum_transforms.circuit.model import (
+    Barrier,
+    Channel,
+    Circuit,
+    Gate,
+    Measure,
+    Reset,
+    condition_of,
+)
+from quantum_transforms.circuit.source import without_comments
+from quantum_transforms.differential.statements import (
+    NEUTRAL_NAME,
+    PLAIN_NUMBER,
+    angle_spans,
+    is_broadcast,
+    statements,
+)
+
+MID_CIRCUIT = "mid-circuit measurement"
+
+
+def circuit_features(circuit: Circuit) -> set[str]:
+    found: set[str] = set()
+    written: set[int] = set()
+    measured: set[int] = set()
+    for index, operation in enumerate(circuit.operations):
+        for clause in condition_of(operation):
+            if clause.value >> len(clause.clbits):
+                found.add("if with too large a value")
+            elif not written.issuperset(clause.clbits):
+                found.add("if on an unwritten bit")
+            else:
+                found.add(
+                    "if"
+                    if isinstance(operation, Gate)
+                    else f"if on a {type(operation).__name__.lower()}"
+                )
+        if isinstance(operation, Measure):
+            found |= {"bit written twice"} if operation.clbit in written else set()
+            found |= {"readout noise"} if operation.flip else set()
+            if index < circuit.body_length:
+                found.add(MID_CIRCUIT)
+            elif operation.qubit in measured:
+                found.add("qubit measured twice")
+            else:
+                measured.add(operation.qubit)
+            written.add(operation.clbit)
+        elif isinstance(operation, Channel):
+            found.add(f"{operation.kind} noise")
+        elif isinstance(operation, Reset | Barrier):
+            found.add(type(operation).__name__.lower())
+    return found
+
+
+def language_features(text: str) -> list[str]:
+    """The most particular first."""
+    code = without_comments(text)
+    bodies = " ".join(re.findall(r"\bgate\b[^{]*\{([^}]*)\}", code))
+    own = re.findall(r"\bgate\s+(\w+)", code)
+    named = [name for name in own if not NEUTRAL_NAME.fullmatch(name)]
+    angles = [code[start:end].strip() for start, end in angle_spans(code)]
+    formulas = " ".join(angle for angle in angles if not PLAIN_NUMBER.fullmatch(angle))
+    declared = registers(code)
+    tests = {
+        "user gate with capitals in its name": any(name != name.lower() for name in named),
+        "user gate with a name of its own": named,
+        "function in an angle": re.search(r"[a-z]\(", formulas),
+        "power in an angle": "^" in formulas or "**" in formulas,
+        "unary minus in an angle": re.search(r"(^|[-+*/( ])-", formulas),
+        "barrier in a user gate": "barrier" in bodies,
+        "empty user gate": re.search(r"\{\s*\}", code),
+        "gate modifier": "@" in code,
+        "built-in U or CX": re.search(r"\b(U|CX)\b", code),
+        "broadcast": any(is_broadcast(each, declared) for each in statements(code)),
+        "user gate": own,
+        "arithmetic in an angle": formulas,
+        "OpenQASM 3": is_version_3(code),
+        "several registers": len(declared) > 2,
+    }
+    return [feature for feature, applies in tests.items() if applies]
