@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-CASES_DONE, WORK_DUE, WORK_DONE = "cases_done", "work_due", "work_done"
-"""The work that follows the cases is mutants to score, or faults to shrink."""
+ANSWERS, WORK_DUE, WORK_DONE = "answers", "work_due", "work_done"
+"""Each case gets an answer from each branch. The work after that is mutants, or faults."""
 
 counts: Counter[str] = Counter()

@@ -1,3 +1,4 @@
+import functools
 import itertools
 import json
 import os
@@ -56,3 +57,10 @@ def mutate(command, write):
         return command(main, *matrix, *arguments, run_id=run_id)
 
     return run
+
+
+@pytest.fixture
+def hunt(command):
+    from pipelines.differential import main
+
+    return functools.partial(command, main)

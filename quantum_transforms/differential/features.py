@@ -7,7 +7,6 @@ from quantum_transforms.circuit.model import (
     Barrier,
     Channel,
     Circuit,
-    Gate,
     Measure,
     Reset,
     condition_of,
@@ -21,7 +20,9 @@ from quantum_transforms.differential.statements import (
     statements,
 )
 
-MID_CIRCUIT = "mid-circuit measurement"
+MID_CIRCUIT, MEASURED_TWICE = "mid-circuit measurement", "qubit measured twice"
+UNWRITTEN = "if on an unwritten bit"
+NAME_FEATURES = ("capitals in the name of a user gate", "name of a user gate")
 
 
 def circuit_features(circuit: Circuit) -> set[str]:
@@ -33,20 +34,17 @@ def circuit_features(circuit: Circuit) -> set[str]:
             if clause.value >> len(clause.clbits):
                 found.add("if with too large a value")
             elif not written.issuperset(clause.clbits):
-                found.add("if on an unwritten bit")
+                found.add(UNWRITTEN)
             else:
-                found.add(
-                    "if"
-                    if isinstance(operation, Gate)
-                    else f"if on a {type(operation).__name__.lower()}"
-                )
+                found.add("if")
+            found |= {"measurement under if"} if isinstance(operation, Measure) else set()
         if isinstance(operation, Measure):
             found |= {"bit written twice"} if operation.clbit in written else set()
             found |= {"readout noise"} if operation.flip else set()
             if index < circuit.body_length:
                 found.add(MID_CIRCUIT)
             elif operation.qubit in measured:
-                found.add("qubit measured twice")
+                found.add(MEASURED_TWICE)
             else:
                 measured.add(operation.qubit)
             written.add(operation.clbit)
@@ -67,8 +65,8 @@ def language_features(text: str) -> list[str]:
     formulas = " ".join(angle for angle in angles if not PLAIN_NUMBER.fullmatch(angle))
     declared = registers(code)
     tests = {
-        "user gate with capitals in its name": any(name != name.lower() for name in named),
-        "user gate with a name of its own": named,
+        NAME_FEATURES[0]: any(name != name.lower() for name in named),
+        NAME_FEATURES[1]: named,
         "function in an angle": re.search(r"[a-z]\(", formulas),
         "power in an angle": "^" in formulas or "**" in formulas,
         "unary minus in an angle": re.search(r"(^|[-+*/( ])-", formulas),

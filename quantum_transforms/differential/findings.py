@@ -7,6 +7,7 @@ from typing import Any
 from quantum_transforms.branches.registry import package_versions
 from quantum_transforms.differential import probing
 from quantum_transforms.differential.examining import OUR_SIDE, Suspect
+from quantum_transforms.differential.features import NAME_FEATURES
 from quantum_transforms.differential.scripts import write_script
 from quantum_transforms.differential.shrinking import Shrinker, gist
 from quantum_transforms.seeds import digest
@@ -51,7 +52,9 @@ def _shrunk(suspect: Suspect, dispatch: Dispatch) -> Finding:
     shrinker = Shrinker(suspect, dispatch)
     shrinker.shrink()
     features = shrinker.features() if shrinker.outcome else ["not reproducible"]
-    cause = gist(suspect.message) if suspect.kind == probing.REFUSED else features
+    # An error tells faults apart better than features do, unless it quotes a name from the program.
+    by_words = suspect.kind == probing.REFUSED and features[0] not in NAME_FEATURES
+    cause = gist(suspect.message) if by_words else features
     identity = f"{suspect.branch}-{suspect.route}-{digest(*suspect[:3], cause)[:8]}"
     needs = [*OUR_SIDE, dispatch.framework(suspect.branch)]
     shrunk = suspect._replace(specimen=shrinker.specimen)

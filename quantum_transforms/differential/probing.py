@@ -42,6 +42,7 @@ class Outcome(NamedTuple):
     answer: Answer
     fault: str | None = None
     exported: str | None = None
+    distance: float = 0
 
     @property
     def status(self) -> str:
@@ -122,7 +123,8 @@ def _try_route(
     except BaseException as error:
         message = str(error) if isinstance(error, ProgramError) else describe(error)
         return Outcome(blank._replace(status=names.FAILED, message=message), REFUSED, exported)
-    return Outcome(answer, None if is_right else WRONG_RESULT, exported)
+    distance = answer.histogram.distance(reference.histogram)
+    return Outcome(answer, None if is_right else WRONG_RESULT, exported, distance)
 
 
 def _meaning_of(exported: Exported) -> Result:

@@ -13,7 +13,9 @@ from quantum_transforms.circuit.qasm_writer import write_qasm
 from quantum_transforms.differential import probing
 from quantum_transforms.differential.examining import OUR_SIDE, Suspect, is_inherited, try_routes
 from quantum_transforms.differential.features import (
+    MEASURED_TWICE,
     MID_CIRCUIT,
+    UNWRITTEN,
     circuit_features,
     language_features,
 )
@@ -22,6 +24,7 @@ from quantum_transforms.differential.simplifications import (
     SCAFFOLDING,
     simpler_circuits,
     simpler_texts,
+    with_tested_bits_written,
     without_gate,
 )
 from quantum_transforms.errors import ProgramError
@@ -32,6 +35,7 @@ from quantum_transforms.work.workers import TaskError
 # A crash costs a new process and a hang costs a timeout, so these get fewer tries that succeed.
 _MOST_STEPS = {probing.CRASH: 12, probing.TIMEOUT: 3}
 _MOST_TRIES = 1500
+_PLAIN_DISTANCE = 0.05
 
 
 def gist(message: str) -> str:
@@ -48,6 +52,7 @@ class Shrinker:
         self.is_flat = False
         self._tried: dict[Specimen, Outcome | None] = {}
         self._steps = 0
+        self._least_distance = 0.0
 
     def _showing(self, specimen: Specimen) -> Outcome | None:
         """The route's outcome on a program, if that is the suspect's fault again."""
@@ -61,7 +66,7 @@ class Shrinker:
     def _try(self, specimen: Specimen) -> Outcome | None:
         branch, route, kind, message, *_ = self.suspect
         (outcome,) = try_routes([route], branch, specimen, self.dispatch)
-        if outcome.fault != kind:
+        if outcome.fault != kind or outcome.distance < self._least_distance:
             return None
         if kind == probing.REFUSED and gist(outcome.message) != gist(message):
             return None
@@ -88,6 +93,10 @@ class Shrinker:
 
     def shrink(self) -> None:
         self.outcome = self._showing(self.specimen)
+        # Left alone, shrinking would end where the fault can only just be seen.
+        self._least_distance = (
+            min(_PLAIN_DISTANCE, self.outcome.distance / 2) if self.outcome else 0
+        )
         quiet = self.specimen._replace(noise=NOISELESS)
         if outcome := self._showing(quiet):
             self.specimen, self.outcome = quiet, outcome
@@ -99,6 +108,9 @@ class Shrinker:
             pass
         while self.is_flat and self._take_first(_texts(simpler_circuits(self.circuit()))):
             pass
+        # An `if` whose measurement was cut away would be taken for the cause.
+        if self.is_flat and UNWRITTEN in circuit_features(self.circuit()):
+            self._take_first(_texts([with_tested_bits_written(self.circuit())]))
 
     def _flatten(self) -> bool:
         """Whether the fault is still there with no user gate, formula or broadcast left."""
@@ -112,6 +124,7 @@ class Shrinker:
         found = circuit_features(self.specimen.noise.apply(circuit))
         if any(feature.startswith("if") for feature in found):
             found -= {MID_CIRCUIT}
+        found = found - {MEASURED_TWICE} or found
         if not self.is_flat and self.suspect.route == IMPORTED:
             return [
                 *(language_features(self.specimen.text) or ["the text as written"])[:1],
@@ -125,7 +138,9 @@ class Shrinker:
             if self.suspect.kind == probing.TIMEOUT
             or not self._showing(self.specimen._replace(text=text))
         ]
-        return [*needed, *sorted(found)] or ["any gates"]
+        return [*needed, *sorted(found)] or [
+            "many qubits" if circuit.num_qubits > 8 else "any gates"
+        ]
 
 
 def _texts(circuits: Iterable[Circuit]) -> Iterable[str]:

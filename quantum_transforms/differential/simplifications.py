@@ -113,6 +113,19 @@ def _compacted(circuit: Circuit) -> Circuit:
     return Circuit.build(len(qubits), len(clbits), map(moved, operations))
 
 
+def with_tested_bits_written(circuit: Circuit) -> Circuit:
+    """With a measurement before each `if` on a bit that nothing has written yet."""
+    operations: list[Operation] = []
+    for each in circuit.operations:
+        written = {earlier.clbit for earlier in operations if isinstance(earlier, Measure)}
+        tested = {bit for clause in condition_of(each) for bit in clause.clbits}
+        operations += [
+            *(Measure(circuit.num_qubits, bit) for bit in sorted(tested - written)),
+            each,
+        ]
+    return Circuit(circuit.num_qubits + 1, circuit.num_clbits, tuple(operations))
+
+
 def without_gate(circuit: Circuit, name: str) -> Circuit:
     """The same circuit, with every gate of one name built from others."""
 

@@ -24,7 +24,9 @@ def _rate(task: Task) -> str:
 
 
 @contextmanager
-def show_progress(cases: int, work: str, console: Console) -> Iterator[Callable[[], None]]:
+def show_progress(
+    cases: int, branches: int, work: str, console: Console
+) -> Iterator[Callable[[], None]]:
     """Gives the function to call a few times a second."""
     progress.counts.clear()
     columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn())
@@ -41,7 +43,7 @@ def show_progress(cases: int, work: str, console: Console) -> Iterator[Callable[
     def tick() -> None:
         nonlocal last_line
         done, due = progress.counts[progress.WORK_DONE], progress.counts[progress.WORK_DUE]
-        judged = min(cases, progress.counts[progress.CASES_DONE])
+        judged = min(cases, progress.counts[progress.ANSWERS] // branches)
         bar.update(tasks[0], completed=judged, rate=_rate(bar.tasks[0]))
         bar.update(tasks[1], completed=done, total=due, visible=due > 0, rate=_rate(bar.tasks[1]))
         if not console.is_terminal and time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:

@@ -108,7 +108,12 @@ class Launch:
         cases = self.pipeline | ReadStagedCases(absolute(self.folder.file(CASES)))
         graph(cases, absolute(self.folder.path), checkpoints)
         if is_single_threaded(self.pipeline):
-            with show_progress(self.num_cases, work, Console(stderr=True)) as tick:
+            with show_progress(
+                self.num_cases,
+                len(self.manifest["options"]["branches"]),
+                work,
+                Console(stderr=True),
+            ) as tick:
                 run_to_end(self.pipeline, tick)
         else:
             run_to_end(self.pipeline)

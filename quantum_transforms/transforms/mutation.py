@@ -60,6 +60,7 @@ class RunBranch(Stage):
 
         def run(keyed: tuple[str, Docket]) -> Iterator[tuple[str, Any]]:
             yield keyed[0], answer(keyed[1], name, dispatch)
+            progress.counts[progress.ANSWERS] += 1
 
         return dockets | FlatMapInWorkers(run, self.settings).with_output_types(KEYED)
 

@@ -5,7 +5,6 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.metrics import Metrics
 
-from quantum_transforms import progress
 from quantum_transforms.errors import UsageError
 from quantum_transforms.settings import Settings
 from quantum_transforms.store.checkpoints import Checkpoints
@@ -33,7 +32,6 @@ class Stage(beam.PTransform):
 
 
 def count_case(batch: Batch) -> None:
-    progress.counts[progress.CASES_DONE] += 1
     Metrics.counter(METRICS_NAMESPACE, "cases").inc()
     count_records(batch)
 

@@ -1,5 +1,6 @@
 """What the adapters assume of Qiskit, Aer, Cirq and Qrisp. An upgrade should fail here first."""
 
+import re
 from pathlib import Path
 
 import cirq
@@ -65,9 +66,11 @@ def test_qrisp_keeps_its_thresholds_where_the_adapter_sets_them():
     users = {
         path.stem
         for path in simulator.rglob("*.py")
-        if "numerics_config import" in path.read_text()
+        if re.search("cutoff_ratio|float_thresh", path.read_text())
     }
-    assert users == {module.__name__.rpartition(".")[2] for module in _THRESHOLD_USERS}
+    assert users - {"numerics_config"} == {
+        module.__name__.rpartition(".")[2] for module in _THRESHOLD_USERS
+    }
 
 
 def test_qrisp_tags_a_bitstring_reversed():

@@ -8,6 +8,7 @@ import time
 import numpy as np
 
 from quantum_transforms import Branch, Histogram, Result
+from quantum_transforms.circuit.model import Gate
 from quantum_transforms.engine.exact import exact_distribution
 from quantum_transforms.work.benches import load_engine
 
@@ -99,3 +100,29 @@ class Slow(Model):
     def run(self, job):
         time.sleep(0.3)
         return super().run(job)
+
+
+class Rewrites(Model):
+    """Gets gates wrong as `rewrite` says, and says nothing."""
+
+    def run(self, job):
+        operations = [
+            new
+            for old in job.circuit.operations
+            for new in (self.rewrite(old) if isinstance(old, Gate) else [old])
+        ]
+        return super().run(job._replace(circuit=job.circuit.with_operations(operations)))
+
+
+class DropsPhases(Rewrites):
+    name = "drops_phases"
+
+    def rewrite(self, gate):
+        return [] if gate.name in ("cp", "cu1") else [gate]
+
+
+class WrongSign(Rewrites):
+    name = "wrong_sign"
+
+    def rewrite(self, gate):
+        return [gate._replace(params=(-gate.params[0],)) if gate.name == "crx" else gate]

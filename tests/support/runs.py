@@ -44,6 +44,10 @@ class Run(NamedTuple):
         return json.loads((self.folder / "summary.json").read_text())
 
     @property
+    def findings(self):
+        return json.loads((self.folder / "findings.json").read_text())
+
+    @property
     def comparable(self):
         """The records, apart from the run's id."""
         return [record | {"test": record["test"] | {"run_id": ""}} for record in self.records()]
