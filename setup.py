@@ -35,6 +35,7 @@ setup(
         "loky>=3.7,<4",
         "numba>=0.68",
         "numpy>=2.4",
+        "pandas>=2",
         "platformdirs>=4",
         "ply>=3.11",
         "psutil>=7",
@@ -49,6 +50,10 @@ setup(
         "tqdm>=4",
         "zstandard>=0.26",
     ],
+    entry_points={
+        "console_scripts": ["quantum-transforms = pipelines.__main__:run"],
+        "pytest11": ["quantum_transforms = quantum_transforms.pytest_runs.plugin"],
+    },
     extras_require={
         "netqmpi": ["netqmpi>=0.3.1,<0.4"],
         "gcp": ["apache-beam[gcp]", "build"],
@@ -56,6 +61,8 @@ setup(
         "test": [
             "build",
             "hypothesis",
+            "jsonschema",
+            "playwright",
             "pytest",
             "pytest-timeout",
             "pytest-xdist",

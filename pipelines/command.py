@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from quantum_transforms.errors import RunFailedError, UsageError
 from quantum_transforms.settings import Settings
-from quantum_transforms.work.dispatch import Dispatch
+from quantum_transforms.work.dispatch import preload
 from quantum_transforms.work.workers import close_shared_workers
 
 OK, UNDER_THRESHOLD, BAD_USAGE, NOT_TRUSTWORTHY, UNFINISHED, INTERRUPTED = 0, 1, 2, 3, 4, 130
@@ -65,7 +65,7 @@ def preload_if_local(settings: Settings, beam_arguments: Sequence[str]) -> None:
     if all(
         re.fullmatch(r"(--runner)?=?(direct(runner)?)?", each.lower()) for each in beam_arguments
     ):
-        Dispatch(settings).preload()
+        preload(settings)
 
 
 def quiet_unless(verbose: bool) -> None:

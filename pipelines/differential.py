@@ -14,7 +14,7 @@ _DEFAULTS = {"shots": 256, "timeout": 120, "operators": "none"}
 _DEFAULT_COUNT = 100
 
 
-def parser(prog: str = "python -m pipelines.differential") -> CommandParser:
+def parser(prog: str) -> CommandParser:
     flags = CommandParser(
         prog, "Finds faults in Qiskit, Cirq and Qrisp, and shrinks them.", _DEFAULTS
     )
@@ -49,11 +49,13 @@ def _to_generate(options: dict[str, Any]) -> tuple[int, list[str]]:
     return int(options["count"]), families
 
 
-def main(arguments: Sequence[str] | None = None, flags: CommandParser | None = None) -> int:
+def main(
+    arguments: Sequence[str] | None = None, prog: str = "python -m pipelines.differential"
+) -> int:
     """Runs the command, and returns its exit code."""
 
     def command() -> int:
-        own = flags or parser()
+        own = parser(prog)
         options, beam_arguments = own.parse(arguments)
         settings, (count, families) = settings_from(options), _to_generate(options)
         quiet_unless(settings.verbose)

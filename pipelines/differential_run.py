@@ -7,11 +7,10 @@ from rich.console import Console
 
 from pipelines.command import NOT_TRUSTWORTHY, OK
 from quantum_transforms.differential.sources import generated_cases
-from quantum_transforms.report.files import write_reports
 from quantum_transforms.report.hunt_terminal import print_hunt_summary
 from quantum_transforms.settings import Settings
 from quantum_transforms.store.checkpoints import Checkpoints
-from quantum_transforms.store.findings import build_hunt_summary, read_baseline, write_findings
+from quantum_transforms.store.findings import conclude_hunt, read_baseline
 from quantum_transforms.store.run_folder import SUMMARY
 from quantum_transforms.transforms.differential import RunDifferentialTest, WriteFindings
 from quantum_transforms.transforms.files import BeamStorage
@@ -42,17 +41,12 @@ def run(
         findings | WriteFindings(folder)
 
     launch = Launch("differential", settings, cases, runner_options, options, baseline=baseline)
-    if launch.is_dry_run:
-        launch.run(graph, "faults")
+    folder = launch.complete(
+        graph, conclude_hunt, lambda done: done["differential"]["programs_unexamined"]
+    )
+    if folder is None:
         return OK
-    with launch.claimed() as folder:
-        summary = folder.read_json(SUMMARY) if folder.is_finished else None
-        if summary is None or summary["differential"]["programs_unexamined"]:
-            launch.run(graph, "faults")
-            write_findings(folder)
-            summary = build_hunt_summary(folder)
-            write_reports(folder, summary)
-            folder.write_json(SUMMARY, summary)
+    summary = folder.read_json(SUMMARY)
     print_hunt_summary(folder, summary, Console(highlight=False))
     hunt = summary["differential"]
     return NOT_TRUSTWORTHY if hunt["new"] or hunt["programs_unexamined"] else OK

@@ -1,5 +1,6 @@
 """Files, as the layers below Beam see them. `transforms/files.py` provides the real thing."""
 
+import re
 from typing import Protocol
 
 PARTIAL = ".partial"
@@ -27,6 +28,12 @@ class Storage(Protocol):
     def walk(self, folder: str) -> list[str]:
         """The files at any depth in a folder, sorted."""
 
+    def stamps(self, folder: str) -> dict[str, str]:
+        """The files of `walk`, each with a text that changes when it does."""
+
+    def identity(self, path: str) -> str:
+        """The one full path of a file."""
+
     def read(self, path: str, limit: int = -1) -> bytes:
         """At most `limit` bytes. Raises `OSError`."""
 
@@ -34,3 +41,8 @@ class Storage(Protocol):
         """All or nothing: a crash never leaves part of a file under its name."""
 
     def delete(self, paths: list[str]) -> None: ...
+
+
+def file_name(label: str) -> str:
+    """The label, with what could leave a folder or upset a file system percent-encoded."""
+    return re.sub(r'^\.|[\x00-\x1f/\\:*?"<>|%]', lambda found: f"%{ord(found[0]):02X}", label)

@@ -45,3 +45,11 @@ ensure_clifft_environment() {
     fi
   done
 }
+
+# The schema that mutation-report.json is checked against comes from npm. Its test skips without.
+ensure_report_schema() {
+  export QUANTUM_TRANSFORMS_NODE_MODULES=$venv/node/node_modules
+  if [ ! -d "$QUANTUM_TRANSFORMS_NODE_MODULES" ] && command -v npm >/dev/null; then
+    npm install --silent --no-audit --no-fund --prefix "$venv/node" mutation-testing-report-schema@3 >&2
+  fi
+}

@@ -56,7 +56,7 @@ _WITH_ANGLE: dict[str, Any] = {
 
 
 @lru_cache(maxsize=2**14)
-def cirq_operations(operation: Gate | Channel | Barrier) -> list[cirq.Operation]:
+def cirq_operations(operation: Gate | Channel | Barrier) -> list[Any]:
     """Without any condition. Cirq has no barrier; operations keep their order anyway."""
     if isinstance(operation, Barrier):
         return []

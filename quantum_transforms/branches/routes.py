@@ -56,9 +56,10 @@ class Route(NamedTuple):
         source = inspect.getsource(self.steps)
         nodes = ast.parse("\n".join([source, *self.imports])).body
         used = self._function(probe)
-        for node in reversed(nodes):
-            if isinstance(node, ast.FunctionDef) and _mentions(used, node.name):
-                used = f"{inspect.getsource(getattr(self.steps, node.name))}\n\n{used}"
+        steps = [node.name for node in nodes if isinstance(node, ast.FunctionDef)]
+        while name := next((step for step in steps if _mentions(used, step)), None):
+            steps.remove(name)
+            used = f"{inspect.getsource(getattr(self.steps, name))}\n\n{used}"
         imports = []
         for node in nodes:
             if isinstance(node, ast.Import | ast.ImportFrom):

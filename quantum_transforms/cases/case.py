@@ -10,6 +10,14 @@ from quantum_transforms.circuit.source import Source
 from quantum_transforms.seeds import digest
 
 
+class MutantFolder(NamedTuple):
+    """Ready-made mutants. `stamp` changes when one of the files does."""
+
+    path: str
+    files: tuple[str, ...]
+    stamp: str
+
+
 class Case(NamedTuple):
     """One row, or the rows of one suite, with the text of its program."""
 
@@ -20,6 +28,8 @@ class Case(NamedTuple):
     substitutes: tuple[tuple[str, Source], ...] = ()
     """Programs that `--override` gives to single branches."""
 
+    folder: MutantFolder | None = None
+
     @property
     def case_id(self) -> str:
         return self.rows[0].case_id
@@ -28,32 +38,43 @@ class Case(NamedTuple):
         """A hash of all that decides the case's results, without its labels and paths."""
         sources = [("", self.source), *self.substitutes]
         texts = [(branch, source[1:]) for branch, source in sources if source]
-        return digest([row.content() for row in self.rows], texts, self.rank)
+        return digest(
+            [row.content() for row in self.rows], texts, self.rank, self.folder and self.folder[1:]
+        )
 
     def to_json(self) -> str:
         return json.dumps([[row.columns() for row in self.rows], *self[1:]])
 
     @classmethod
     def from_json(cls, line: str) -> "Case":
-        rows, source, rank, substitutes = json.loads(line)
+        rows, source, rank, substitutes, folder = json.loads(line)
         return cls(
             tuple(map(parse_row, rows)),
             source and _source(*source),
             rank,
             tuple((branch, _source(*fields)) for branch, fields in substitutes),
+            folder and MutantFolder(folder[0], tuple(folder[1]), folder[2]),
         )
 
 
-def _source(path: str, text: str, includes: list[list[str]], problem: str | None) -> Source:
-    return Source(path, text, tuple((name, body) for name, body in includes), problem)
+def _source(path: str, text: str, includes: list[list[str]], *rest: str | None) -> Source:
+    return Source(path, text, tuple((name, body) for name, body in includes), *rest)
 
 
-def group_cases(rows: Iterable[Row], source_of: Callable[[str], Source]) -> list[Case]:
-    """Joins the rows of each suite, and ranks equal rows that ask for one mutant each."""
+def group_cases(
+    rows: Iterable[Row], source_of: Callable[[str], Source], identity: Callable[[str], str] = str
+) -> list[Case]:
+    """Joins the rows of each suite, and ranks equal rows that ask for one mutant each.
+
+    `identity` is the same for all paths of one file.
+    """
     groups: dict[object, list[Row]] = {}
     for row in rows:
-        in_suite = row.path is not None and row.applied is None
-        key = (row.path, row.inputs, row.noise) if in_suite else row.case_id
+        key = (
+            (identity(row.path), row.inputs, row.noise)
+            if row.path and row.applied is None
+            else row.case_id
+        )
         groups.setdefault(key, []).append(row)
     earlier: Counter[object] = Counter()
     cases = []

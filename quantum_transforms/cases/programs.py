@@ -18,7 +18,7 @@ def find_programs(storage: Storage, patterns: Iterable[str]) -> list[str]:
         if storage.is_file(pattern):
             paths = [pattern]
         else:
-            paths = [path for path in storage.walk(pattern) if _is_program(path)]
+            paths = [path for path in storage.walk(pattern) if is_program(path)]
             paths = paths or storage.match(pattern)
         if not paths:
             raise UsageError(
@@ -29,7 +29,7 @@ def find_programs(storage: Storage, patterns: Iterable[str]) -> list[str]:
     return list(found)
 
 
-def _is_program(path: str) -> bool:
+def is_program(path: str) -> bool:
     # macOS leaves a hidden twin of each file on foreign disks.
     return path.lower().endswith(SUFFIXES) and not PurePosixPath(path).name.startswith("._")
 

@@ -16,6 +16,8 @@ class Source(NamedTuple):
     text: str = ""
     includes: tuple[tuple[str, str], ...] = ()
     problem: str | None = None
+    flat: str | None = None
+    """In place of the text, for a circuit that was given in Python: its JSON."""
 
 
 def without_comments(text: str) -> str:

@@ -124,7 +124,10 @@ def _try_route(
         message = str(error) if isinstance(error, ProgramError) else describe(error)
         return Outcome(blank._replace(status=names.FAILED, message=message), REFUSED, exported)
     distance = answer.histogram.distance(reference.histogram)
-    return Outcome(answer, None if is_right else WRONG_RESULT, exported, distance)
+    if is_right:
+        return Outcome(answer)
+    message = f"It is wrong: at distance {distance:.3g} from the exact reference."
+    return Outcome(answer._replace(message=message), WRONG_RESULT, exported, distance)
 
 
 def _meaning_of(exported: Exported) -> Result:

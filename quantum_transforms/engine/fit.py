@@ -11,15 +11,15 @@ each against Chernoff's bound, which holds for any number of shots:
 The tests share alpha by Bonferroni's rule.
 """
 
-from math import log
+from math import log, log2
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtri
+from scipy.special import chdtri, ndtri
 
 from quantum_transforms.circuit.histogram import IMPOSSIBLE
 from quantum_transforms.engine.jit import entry, inner
-from quantum_transforms.engine.results import Array
+from quantum_transforms.engine.results import SHOT_LEVELS, Array
 
 FITS, RULED_OUT, MISFIT = 0, 1, 2
 
@@ -50,6 +50,12 @@ class FitTest(NamedTuple):
     repeat_chance: float
     g_limit: float
     event_limit: float
+    level_of: Array
+    """From 2**level shots on, the outcome has a cell of its own."""
+    resolved: Array
+    """About how many cells there are at each level."""
+    deviate: float
+    """The normal deviate of the G-test's share of alpha."""
 
 
 def fit_test(probabilities: Array, shots: int, alpha: float, bits_of: Array) -> FitTest:
@@ -76,7 +82,16 @@ def fit_test(probabilities: Array, shots: int, alpha: float, bits_of: Array) -> 
     return FitTest(
         *(cell_of, depth_of, bits_of, cells, tails, pairs, _parities(probabilities, labels, pairs)),
         *(repeat_chance if pooled else 1.0, g_limit, event_limit),
+        *(*_levels(sizes, cell_of >= 0), float(-ndtri(alpha * g_share))),
     )
+
+
+def _levels(sizes: Array, possible: Array) -> tuple[Array, Array]:
+    """`sizes` are eight times the binary logarithm of 1 over each probability."""
+    levels = ((sizes + round(8 * log2(_LEAST_EXPECTED)) + 7) // 8).astype(np.int8)
+    levels[sizes > 8 * log2(_MOST_CELLS)] = SHOT_LEVELS
+    own = np.cumsum(np.bincount(levels[possible], minlength=SHOT_LEVELS + 1))
+    return levels, own + np.minimum(own[-1] - own, _MOST_POOLED_CELLS)
 
 
 def varying_bits(codes: Array) -> Array:

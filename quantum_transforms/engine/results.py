@@ -12,8 +12,20 @@ Array = NDArray[Any]
 KEPT = 4
 """How many outcomes a mutant's record keeps, of its counts and of its probabilities."""
 NO_OUTCOME = -1
+SHOT_LEVELS = 24
+"""The chance of a kill is estimated for 2**0 to 2**23 shots."""
 
 DIFFERS, SHOWS_RULED_OUT, MISFITS, OTHER_TOP, FAILS_ASSERTION, NEAR_A_TIE = 1, 2, 4, 8, 16, 32
+
+
+POWER_STRIDE = 8
+
+
+def is_sampled_for_powers(keys: Array) -> Array:
+    """Estimating takes a pass over the outcomes, so most killed mutants are spared it."""
+    return (
+        keys.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40)
+    ) % POWER_STRIDE == 0
 
 
 class Trials(NamedTuple):
@@ -27,6 +39,8 @@ class Trials(NamedTuple):
     probabilities: Array
     commonest: Array
     counts: Array
+    powers: Array
+    """That chance at each level; NaN where it was not estimated. See `is_sampled_for_powers`."""
 
     @classmethod
     def empty(cls, size: int) -> "Trials":
@@ -38,6 +52,7 @@ class Trials(NamedTuple):
             np.zeros((size, KEPT)),
             np.full((size, KEPT), NO_OUTCOME),
             np.zeros((size, KEPT)),
+            np.full((size, SHOT_LEVELS), np.nan, np.float32),
         )
 
     def close(self) -> "Trials":

@@ -25,6 +25,8 @@ class Jobs(NamedTuple):
     paulis: Array
     """The weights of I, X, Y and Z."""
     seeds: Array
+    foreseen: Array
+    """Whether to estimate its powers even if it is killed."""
 
 
 @entry

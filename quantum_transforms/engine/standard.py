@@ -26,6 +26,8 @@ class Terms(NamedTuple):
     seed: int
     expected: str | Histogram | None = None
     expected_alpha: float = 0.001
+    exhaustive: bool = False
+    """Whether to work in double precision throughout, and estimate every mutant's powers."""
 
     def seeds(self, keys: Array) -> Array:
         return mutant_seeds(np.uint64(self.seed), keys)

@@ -16,7 +16,7 @@ from quantum_transforms.circuit.noise import NOISELESS, Noise
 from quantum_transforms.engine.exact import MOST_MIXED_WIRES, TooLargeError, diagonal_indices
 from quantum_transforms.engine.fusion import evolve, fresh_progress, plan_passes
 from quantum_transforms.engine.lanes import LANE_BITS, LANES, aligned_zeros
-from quantum_transforms.engine.results import NEAR_A_TIE, Array, Trials
+from quantum_transforms.engine.results import NEAR_A_TIE, Array, Trials, is_sampled_for_powers
 from quantum_transforms.engine.shortcuts import DIRECT, Jobs, choose_routes, influence
 from quantum_transforms.engine.standard import Terms, build_standard
 from quantum_transforms.engine.state import ROW, count_rows, step_scratch
@@ -127,27 +127,25 @@ class Sweep:
         """The distribution of the circuit as it is."""
         return Histogram.measured(self._control, self._outcome_places)
 
-    def run(self, edits: Sequence[Edit], terms: Terms, *, double: bool = False) -> Trials:
+    def run(self, edits: Sequence[Edit], terms: Terms) -> Trials:
         """One row for each edit. Whatever single precision leaves in doubt is done again."""
-        return self._settled(edits, terms, double, keep=False)[0]
+        return self._settled(edits, terms, keep=False)[0]
 
     def distributions(self, edits: Sequence[Edit], terms: Terms) -> tuple[Trials, list[Histogram]]:
         """`run`, with each mutant's whole distribution as the kernel had it."""
-        trials, weights = self._settled(edits, terms, double=False, keep=True)
+        trials, weights = self._settled(edits, terms, keep=True)
         return trials, [
             Histogram.measured(row / row.sum(), self._outcome_places) for row in weights
         ]
 
-    def _settled(
-        self, edits: Sequence[Edit], terms: Terms, double: bool, keep: bool
-    ) -> tuple[Trials, Array]:
+    def _settled(self, edits: Sequence[Edit], terms: Terms, keep: bool) -> tuple[Trials, Array]:
         jobs, pool = self._jobs(edits, terms)
         error = _ERROR_SCALE * sqrt(self.num_passes + 1)
         # Adding many rows into one outcome loses digits too.
         summed = count_rows(self.num_wires) * LANES // self._num_outcomes
         error += _ERROR_SCALE * (sqrt(summed) - 1)
         single = not (
-            double
+            terms.exhaustive
             or self.mixed
             or self.num_wires < _FEWEST_WIRES_FOR_SINGLE
             or error > _LARGEST_ERROR
@@ -181,6 +179,7 @@ class Sweep:
         jobs = Jobs(
             *(self._step_of[ats], self._step_of[ats + removals], first, last),
             *(np.full(len(keys), DIRECT), np.zeros((len(keys), 4), complex), terms.seeds(keys)),
+            is_sampled_for_powers(keys) | terms.exhaustive,
         )
         steps = Steps.of(pool).moved(self._places)
         if not self.mixed:

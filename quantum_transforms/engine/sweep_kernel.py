@@ -10,7 +10,7 @@ from quantum_transforms.engine.results import KEPT, Array, Trials
 from quantum_transforms.engine.shortcuts import DIRECT, INVISIBLE, Jobs
 from quantum_transforms.engine.state import ROW, Scratch, apply_steps, copy_rows, grow
 from quantum_transforms.engine.steps import Steps
-from quantum_transforms.engine.trial import Standard, Workspace, shoot, survey
+from quantum_transforms.engine.trial import Standard, Workspace, foresee, shoot, survey
 
 # The vectors of a sweep. The first four are the final states after I, X, Y and Z.
 CONTROL, MUTANT, RESUMED, PREFIX, NUM_VECTORS = 0, 1, 2, 4, 5
@@ -205,6 +205,7 @@ def _run_jobs(
         total = _weigh(work.weights, memory, count, readout)
         survey(work, total, standard, trials, job)
         shoot(work, jobs.seeds[job], standard, trials, job, trials.distances[job] >= SAME)
+        foresee(work, total, standard, trials, job, jobs.foreseen[job])
         _keep(memory, work, job)
     _try_invisible(jobs, memory, work, standard, trials)
 

@@ -23,6 +23,7 @@ from quantum_transforms.engine.lanes import (
     where_above,
     widen,
 )
+from quantum_transforms.engine.power import estimate_powers
 from quantum_transforms.engine.results import (
     FAILS_ASSERTION,
     KEPT,
@@ -30,6 +31,7 @@ from quantum_transforms.engine.results import (
     NEAR_A_TIE,
     NO_OUTCOME,
     OTHER_TOP,
+    SHOT_LEVELS,
     SHOWS_RULED_OUT,
     Array,
     Trials,
@@ -68,6 +70,7 @@ class Workspace(NamedTuple):
     seen: Array
     counts: Array
     tally: Array
+    sums: Array
 
     @classmethod
     def sized(cls, standard: Standard, shots: int) -> "Workspace":
@@ -86,6 +89,7 @@ class Workspace(NamedTuple):
             np.zeros(min(shots, size) + 1, np.uint32),
             np.zeros(size, np.int32),
             np.zeros(tallies + 1, np.int64),
+            np.zeros(tallies + SHOT_LEVELS + 1),
         )
 
 
@@ -221,11 +225,27 @@ def shoot(
         counts[outcome] = 0
 
 
+@inner
+def foresee(
+    work: Workspace, total: float, standard: Standard, trials: Trials, row: int, always: bool
+) -> None:
+    """Estimates the chance of a kill at other numbers of shots, if these shots missed it."""
+    flags = trials.flags[row]
+    missed = not flags & (SHOWS_RULED_OUT | MISFITS) or (
+        standard.asserts_distribution and not flags & FAILS_ASSERTION
+    )
+    if trials.distances[row] >= SAME and (always or missed):
+        test = standard.fit
+        estimate_powers(work.weights, total, standard.control, test, work.sums, trials.powers[row])
+
+
 @entry
 def try_weights(work: Workspace, seed: Any, standard: Standard, trials: Trials) -> None:
     """The whole trial of `work.weights`, into the first row of `trials`."""
-    survey(work, work.weights.sum(), standard, trials, ZERO)
+    total = work.weights.sum()
+    survey(work, total, standard, trials, ZERO)
     shoot(work, seed, standard, trials, ZERO, trials.distances[0] >= SAME)
+    foresee(work, total, standard, trials, ZERO, total > 0)
 
 
 @entry

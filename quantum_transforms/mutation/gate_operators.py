@@ -7,7 +7,7 @@ from itertools import accumulate
 from math import pi
 from typing import NamedTuple
 
-from quantum_transforms.circuit.edit import Edit
+from quantum_transforms.circuit.edit import Change, Edit
 from quantum_transforms.circuit.gates import arity, num_params
 from quantum_transforms.circuit.model import Circuit, Gate, Measure
 
@@ -128,11 +128,19 @@ class Description(NamedTuple):
 
     name: str
     operator: str
-    gate: str
-    position: int
-    position_interval: str
+    gate: str | None
+    position: int | None
+    position_interval: str | None
     original: str | None
     mutated: str | None
+    place: int | None
+    """The number of its site."""
+
+
+@lru_cache(maxsize=64)
+def tenth_of(position: int, gates: int) -> str:
+    tenth = min(9, 10 * position // max(1, gates))
+    return f"{10 * tenth}-{10 * tenth + 10}%"
 
 
 class GateMutants:
@@ -205,18 +213,19 @@ class GateMutants:
         mixed = (key + self._salt) * 0xBF58476D1CE4E5B9 & _WORD
         return gates[((mixed ^ mixed >> 31) * 0x94D049BB133111EB & _WORD) * len(gates) >> 64]
 
-    def describe(self, edit: Edit) -> Description:
+    def describe(self, edit: Change) -> Description:
+        assert isinstance(edit, Edit)
         site, operator = self.sites[site_number(edit.key)], operator_of(edit.key)
         gate = edit.gate or site.gate
         assert gate is not None
         place = str(site.position) if site.gate else f"end{site.qubit}"
         variant = f"_{edit.key & _BYTE}" if operator == "rotation.perturb" else ""
-        tenth = min(9, 10 * site.position // max(1, len(self.circuit.gates)))
         return Description(
             f"{operator.partition('.')[2]}_{place}_{gate.name}{variant}",
-            *(operator, gate.name, site.position, f"{10 * tenth}-{10 * tenth + 10}%"),
+            *(operator, gate.name, site.position, tenth_of(site.position, len(self.circuit.gates))),
             _text(site.gate) if edit.removes else None,
             _text(edit.gate),
+            site_number(edit.key),
         )
 
 

@@ -2,10 +2,31 @@
 
 from typing import Any
 
-from quantum_transforms.report.html import render_report
-from quantum_transforms.store.run_folder import REPORT, RunFolder
+from quantum_transforms.report import html, junit, markdown, tables
+from quantum_transforms.report.stored import StoredRun
+from quantum_transforms.store.run_folder import CSV, ELEMENTS, JUNIT, MARKDOWN, REPORT, RunFolder
 
 
-def write_reports(folder: RunFolder, summary: dict[str, Any]) -> None:
-    if "differential" not in summary:
-        folder.write_text(REPORT, render_report(folder, summary))
+def write_reports(
+    folder: RunFolder, summary: dict[str, Any], *, complete: bool = False
+) -> list[str]:
+    """Returns their names. The files that list every mutant of a large run need `complete`."""
+    run = StoredRun(folder, summary)
+    if "differential" in summary:
+        writers = {
+            REPORT: html.render_hunt_report,
+            JUNIT: junit.hunt_junit,
+            MARKDOWN: markdown.hunt_markdown,
+            CSV: tables.verdicts_csv,
+        }
+    else:
+        writers = {
+            REPORT: html.render_mutation_report,
+            JUNIT: junit.mutation_junit,
+            MARKDOWN: markdown.mutation_markdown,
+        }
+        if complete or run.is_small:
+            writers |= {CSV: tables.verdicts_csv, ELEMENTS: tables.elements_json}
+    for name, write in writers.items():
+        folder.write_text(name, write(run))
+    return list(writers)

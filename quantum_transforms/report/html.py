@@ -1,17 +1,116 @@
 """`report.html`: one file that works offline."""
 
+import base64
+import hashlib
+from functools import cache
+from importlib import resources
 from typing import Any
 
 import jinja2
 
-from quantum_transforms.report import wording
-from quantum_transforms.store.run_folder import CONTROL_FILES, RunFolder
+from quantum_transforms.circuit.gates import GATES
+from quantum_transforms.report import charts, wording
+from quantum_transforms.report.explorer import Explorer
+from quantum_transforms.report.stored import StoredRun
+from quantum_transforms.store.findings import read_findings
+from quantum_transforms.store.summary import is_trustworthy
+
+_MOST_CARDS, _MOST_HUNT_CARDS, _MOST_FINDINGS, _MOST_SUITES = 120, 30, 300, 20
 
 
-def render_report(folder: RunFolder, summary: dict[str, Any]) -> str:
+@cache
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__), autoescape=True, undefined=jinja2.StrictUndefined
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    controls = sorted(folder.records(CONTROL_FILES), key=lambda record: record["test"]["case_id"])
-    template = environment.get_template("mutation.html")
-    return template.render(summary=summary, controls=controls, wording=wording)
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.globals |= {"wording": wording, "charts": charts}
+    environment.filters |= {
+        "percent": wording.percent,
+        "number": "{:,}".format,
+        "clip": wording.clipped,
+    }
+    return environment
+
+
+def _asset(name: str) -> str:
+    return resources.files(__package__).joinpath("templates", name).read_text(encoding="utf-8")
+
+
+def _page(
+    template: str, run: StoredRun, script: str, most_cards: int, left_out: list[str], **context: Any
+) -> str:
+    if len(run.controls) > most_cards:
+        left_out.append(
+            f"{most_cards} of the {len(run.controls):,} controls have cards, failures first."
+        )
+    return (
+        _environment()
+        .get_template(template)
+        .render(
+            summary=run.summary,
+            cards=list(map(charts.card, run.controls[:most_cards])),
+            left_out=left_out,
+            style=_asset("report.css"),
+            script=script,
+            # The page may run this script and no other, whatever a label holds.
+            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+            **context,
+        )
+    )
+
+
+def render_mutation_report(run: StoredRun) -> str:
+    explorer = Explorer(run)
+    suites = [suite for suite in run.summary.get("suites", ()) if len(suite["tests"]) > 1]
+    left_out = list(explorer.left_out)
+    if len(suites) > _MOST_SUITES:
+        left_out.append(
+            f"{_MOST_SUITES} of the {len(suites):,} suites are shown; summary.json has them all."
+        )
+    if not run.is_small:
+        left_out.append(wording.ONLY_ON_REQUEST)
+    context = {
+        "data": explorer.data,
+        "trusted": is_trustworthy(run.summary),
+        "suites": suites[:_MOST_SUITES],
+    }
+    return _page(
+        "mutation.html",
+        run,
+        _asset("drawing.js") + _asset("explorer.js"),
+        _MOST_CARDS,
+        left_out,
+        **context,
+    )
+
+
+def render_hunt_report(run: StoredRun) -> str:
+    findings = read_findings(run.folder)
+    left_out = [f"{_MOST_FINDINGS} of the {len(findings):,} findings are shown."] * (
+        len(findings) > _MOST_FINDINGS
+    )
+    blamed: dict[tuple[str, str], Any] = {}
+    for finding in findings[:_MOST_FINDINGS]:
+        for feature in finding["features"]:
+            blamed.setdefault((feature, f"{finding['branch']}/{finding['route']}"), finding)
+    tested = run.summary["by_feature"]
+    context = {
+        "findings": findings[:_MOST_FINDINGS],
+        "blamed": blamed,
+        "features": sorted(
+            {*tested, *(feature for feature, _ in blamed)},
+            key=lambda name: (name not in GATES, name),
+        ),
+        "routes": sorted({route for routes in tested.values() for route in routes}),
+    }
+    return _page("differential.html", run, "", _MOST_HUNT_CARDS, left_out, **context)
+
+
+def render_table(summary: dict[str, Any]) -> str:
+    """For a notebook."""
+    return _environment().get_template("notebook.html").render(summary=summary)

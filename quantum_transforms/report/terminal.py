@@ -1,5 +1,6 @@
 """The summary at the end of a run. It fits a screen, however large the run was."""
 
+import io
 import re
 from functools import partial
 from itertools import islice
@@ -12,6 +13,7 @@ from rich.text import Text
 
 from quantum_transforms.mutation.config_operators import CONFIG_OPERATORS
 from quantum_transforms.report import wording
+from quantum_transforms.report.stored import by_urgency
 from quantum_transforms.report.wording import percent
 from quantum_transforms.store.run_folder import CONTROL_FILES, HIGHLIGHT_FILES, REPORT, RunFolder
 from quantum_transforms.store.summary import is_trustworthy
@@ -35,8 +37,10 @@ def print_summary(folder: RunFolder, summary: dict[str, Any], console: Console) 
     tell = partial(say, console)
     trusted = is_trustworthy(summary)
     tell(wording.trust_sentence(summary), "green" if trusted else "bold red")
-    highlights = list(islice(folder.records(HIGHLIGHT_FILES), 2000))
-    for line in cut([] if trusted else _problems(folder, highlights), _MOST_PROBLEMS):
+    # The most urgent come first in the file, so its start is enough.
+    highlights = sorted(islice(folder.records(HIGHLIGHT_FILES), 2000), key=by_urgency)
+    controls = [] if trusted else sorted(folder.records(CONTROL_FILES), key=by_urgency)
+    for line in cut(wording.problems([*controls, *highlights]), _MOST_PROBLEMS):
         tell(f"  {line}")
     if summary["by_operator"]:
         console.print(_table(summary))
@@ -49,39 +53,27 @@ def print_summary(folder: RunFolder, summary: dict[str, Any], console: Console) 
             )
         )
     survivors = [record for record in highlights if record["mutation"]["status"] == names.SURVIVED]
-    survivors.sort(
-        key=lambda record: (-(record["mutation"]["distance"] or 0), record["test"]["case_id"])
-    )
     if survivors:
         tell("Most telling survivors:")
     for record in survivors[:_MOST_SURVIVORS]:
-        distance = record["mutation"]["distance"]
-        apart = "unknown" if distance is None else f"{distance:.3g}"
-        tell(f"  {wording.subject_of(record)}: {wording.change_of(record)}, distance {apart}")
+        tell(f"  {wording.survivor_line(record)}")
+    if advice := wording.advice_on_rows(summary):
+        tell(advice)
     tell(wording.score_sentence(summary), "bold")
     if summary["by_operator"]:
         tell(wording.method_sentence(summary))
     tell(f"Report: {folder.file(REPORT)}")
 
 
+def summary_text(folder: RunFolder, summary: dict[str, Any], printer: Any = print_summary) -> str:
+    text = io.StringIO()
+    printer(folder, summary, Console(file=text, width=100, highlight=False, force_jupyter=False))
+    return text.getvalue().rstrip()
+
+
 def cut(lines: list[str], most: int) -> list[str]:
     more = [f"and {len(lines) - most:,} more; see the report."] if len(lines) > most else []
     return lines[:most] + more
-
-
-def _problems(folder: RunFolder, highlights: list[dict[str, Any]]) -> list[str]:
-    records = [*folder.records(CONTROL_FILES), *highlights]
-    failing = (
-        r for r in records if r["mutation"]["status"] in (names.ERRED, names.CONTROL_DISSENT)
-    )
-    lines: dict[tuple[str, str], str] = {}
-    for record in sorted(failing, key=lambda r: (r["mut"]["applied"], r["test"]["case_id"])):
-        verdict, message = record["assert"]["verdict"], record["assert"]["message"]
-        named = str(record["test"]["program"]) in message
-        subject = record["test"]["case_id"] if named else wording.subject_of(record)
-        base = record["mut"]["base_case_id"] or record["test"]["case_id"]
-        lines.setdefault((base, message), f"{verdict} {subject}: {message[:400]}")
-    return list(lines.values())
 
 
 def _table(summary: dict[str, Any]) -> Table:

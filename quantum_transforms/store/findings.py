@@ -24,7 +24,7 @@ def read_findings(folder: RunFolder) -> list[dict[str, Any]]:
     )
 
 
-def write_findings(folder: RunFolder) -> None:
+def _write_findings(folder: RunFolder) -> None:
     entries = []
     for finding in read_findings(folder):
         paths = {"repro": f"repros/{finding['id']}.qasm", "script": f"repros/{finding['id']}.py"}
@@ -57,7 +57,9 @@ def _identity(finding: dict[str, Any]) -> str:
     return json.dumps([finding[name] for name in _NAMING[:4]])
 
 
-def build_hunt_summary(folder: RunFolder) -> dict[str, Any]:
+def conclude_hunt(folder: RunFolder) -> dict[str, Any]:
+    """Writes `findings.json` and the files that it names, and returns the summary."""
+    _write_findings(folder)
     manifest, tallies, findings = (
         folder.read_json(MANIFEST),
         read_tallies(folder),

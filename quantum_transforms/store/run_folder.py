@@ -9,18 +9,24 @@ from quantum_transforms.storage import PARTIAL, Storage
 from quantum_transforms.store import avro
 
 MANIFEST, SUMMARY, REPORT, CASES = "run.json", "summary.json", "report.html", "cases.jsonl"
+JUNIT, MARKDOWN, CSV, ELEMENTS = "junit.xml", "summary.md", "verdicts.csv", "mutation-report.json"
 CHECKPOINTS, LOCK = "checkpoints", ".lock"
 
+VERDICT_FILES = "verdicts"
 CONTROL_FILES, MUTANT_FILES = "verdicts-controls", "verdicts-mutants"
 DISSENT_FILES, HIGHLIGHT_FILES = "control_dissent", "highlights"
 SURVIVAL_FILES, TALLY_FILES, FINDING_FILES = "survival", "tallies", "findings"
-FINDINGS = "findings.json"
+PLACE_FILES, SUITE_FILES, KILL_FILES = "places", "suites", "kill_matrix"
+FINDINGS, SUGGESTIONS = "findings.json", "suggested_tests.json"
 
 SCHEMA_OF_FILES = {
     **dict.fromkeys((CONTROL_FILES, MUTANT_FILES, DISSENT_FILES, HIGHLIGHT_FILES), "verdict"),
     SURVIVAL_FILES: "survival",
     TALLY_FILES: "tally",
     FINDING_FILES: "finding",
+    PLACE_FILES: "places",
+    SUITE_FILES: "suite",
+    KILL_FILES: "kills",
 }
 
 
@@ -100,7 +106,15 @@ class RunFolder:
         """Removes what an earlier attempt made of its checkpoints, the summary first."""
         if self.is_finished:
             self.storage.delete([self.file(SUMMARY)])
-        ours = (*(f"{files}-" for files in SCHEMA_OF_FILES), "beam-temp-", REPORT)
+        ours = (
+            *(f"{files}-" for files in SCHEMA_OF_FILES),
+            "beam-temp-",
+            REPORT,
+            JUNIT,
+            MARKDOWN,
+            CSV,
+            ELEMENTS,
+        )
         stale = [path for start in ours for path in self.storage.starting_with(self.path, start)]
         partial = [path for path in self.storage.walk(self.path) if path.endswith(PARTIAL)]
         self.storage.delete(partial)

@@ -1,10 +1,17 @@
 """`summary.json` and the survival records, from a run's tallies."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
 from quantum_transforms.mutation.config_operators import CONFIG_OPERATORS
-from quantum_transforms.store.run_folder import MANIFEST, TALLY_FILES, RunFolder
+from quantum_transforms.store.run_folder import (
+    MANIFEST,
+    SUGGESTIONS,
+    SUITE_FILES,
+    TALLY_FILES,
+    RunFolder,
+)
 from quantum_transforms.verdicts import names
 from quantum_transforms.verdicts.oracles import ORACLES
 from quantum_transforms.verdicts.tally import (
@@ -17,6 +24,8 @@ from quantum_transforms.verdicts.tally import (
     Tally,
     scores,
     scores_by_oracle,
+    scores_by_shots,
+    survivors_by_reason,
 )
 
 Tallies = Mapping[Group, Tally]
@@ -86,9 +95,30 @@ def reused(tallies: Tallies) -> dict[str, int]:
     }
 
 
+def conclude_mutation(folder: RunFolder) -> dict[str, Any]:
+    """Writes the suggested tests, and returns the summary."""
+    suites = sorted(folder.records(SUITE_FILES), key=lambda suite: suite["case_id"])
+    rows = [json.loads(row) for suite in suites for row in suite["suggested_rows"]]
+    for row in rows:
+        # A full path holds both where the file is, and in the matrix that it is appended to.
+        if folder.storage.is_file(row["circuit.path"]):
+            row["circuit.path"] = folder.storage.identity(row["circuit.path"])
+    folder.write_text(SUGGESTIONS, "[" + ",".join(f"\n{json.dumps(row)}" for row in rows) + "\n]\n")
+    return build_summary(folder) | {"suites": list(map(_suite_summary, suites))}
+
+
+def _suite_summary(suite: dict[str, Any]) -> dict[str, Any]:
+    redundant = [test["case_id"] for test in suite["tests"] if not test["own_kills"]]
+    return suite | {
+        "suggested_rows": len(suite["suggested_rows"]),
+        "tests_without_own_kills": redundant,
+    }
+
+
 def build_summary(folder: RunFolder) -> dict[str, Any]:
     manifest, tallies = folder.read_json(MANIFEST), read_tallies(folder)
     options, top = manifest["options"], headline(tallies)
+    oracle = options["oracle"]
     shots = {int(g.value) for g in tallies if g.dimension == "shots" and g.kind != CONFIG}
     kinds = {kind: scores(_total(tallies, kind)) for kind in (GATE, CONFIG)}
     return {
@@ -96,8 +126,10 @@ def build_summary(folder: RunFolder) -> dict[str, Any]:
         "run_id": manifest["run_id"],
         "mutation": top
         | {
-            "oracle": options["oracle"],
-            "oracle_measures": ORACLES[options["oracle"]].measures,
+            "oracle": oracle,
+            "oracle_measures": ORACLES[oracle].measures
+            if oracle in ORACLES
+            else "your own pytest tests",
             "shots": sorted(shots),
         },
         **_breakdowns(tallies, top["kind"]),
@@ -107,7 +139,9 @@ def build_summary(folder: RunFolder) -> dict[str, Any]:
             for kind, total in kinds.items()
             if total["mutants"]
         },
-        "by_oracle": scores_by_oracle(_total(tallies, top["kind"])),
+        "by_oracle": scores_by_oracle(_total(tallies, top["kind"])) if oracle in ORACLES else {},
+        "by_shots": scores_by_shots(_total(tallies, GATE)),
+        "survivors_by_reason": survivors_by_reason(_total(tallies, top["kind"])),
         "audited_mutants": int(_total(tallies, GATE).get(AUDITED, 0)),
         "reused": reused(tallies),
         "notes": _notes(tallies, top),
@@ -137,6 +171,12 @@ def headline_score(summary: dict[str, Any]) -> float | None:
     top = summary["mutation"]
     score: float | None = top.get("estimated_adjusted_score", top["adjusted_score"])
     return score
+
+
+def is_under(summary: dict[str, Any], percent: float | None) -> bool:
+    """A null score is under any threshold."""
+    score = headline_score(summary)
+    return percent is not None and (score is None or round(100 * score, 9) < percent)
 
 
 def is_trustworthy(summary: dict[str, Any]) -> bool:

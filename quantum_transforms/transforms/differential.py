@@ -25,7 +25,7 @@ from quantum_transforms.store.run_folder import FINDING_FILES
 from quantum_transforms.transforms.concurrency import FlatMapInWorkers
 from quantum_transforms.transforms.mutation import ExpandMutants, JoinBranches, RunBranch
 from quantum_transforms.transforms.reading import emit_cases
-from quantum_transforms.transforms.stage import KEYED, Stage, count_case
+from quantum_transforms.transforms.stage import KEYED, Merge, Stage, count_case
 from quantum_transforms.transforms.writing import write_blocks
 
 
@@ -75,32 +75,14 @@ class ShrinkFaults(Stage):
         return (
             suspects
             | beam.Map(lambda suspect: (suspect_key(suspect), suspect)).with_output_types(KEYED)
-            | "MergeSuspects" >> beam.CombinePerKey(_Merge(merge_suspects))
+            | "MergeSuspects" >> beam.CombinePerKey(Merge(merge_suspects))
             | beam.MapTuple(_count_due)
             | beam.Reshuffle()
             | FlatMapInWorkers(lambda suspect: [investigate(suspect, dispatch)], self.settings)
             | beam.Map(_count_done).with_output_types(KEYED)
-            | "MergeFindings" >> beam.CombinePerKey(_Merge(merge_findings))
+            | "MergeFindings" >> beam.CombinePerKey(Merge(merge_findings))
             | beam.Values()
         )
-
-
-class _Merge(beam.CombineFn):
-    def __init__(self, merge: Any) -> None:
-        self.merge = merge
-
-    def create_accumulator(self) -> Any:
-        return None
-
-    def add_input(self, merged: Any, more: Any) -> Any:
-        return self.merge_accumulators([merged, more])
-
-    def merge_accumulators(self, parts: Any) -> Any:
-        present = [part for part in parts if part is not None]
-        return self.merge(present) if present else None
-
-    def extract_output(self, merged: Any) -> Any:
-        return merged
 
 
 def _count_due(_key: str, suspect: Any) -> Any:
@@ -123,10 +105,12 @@ class RunDifferentialTest(Stage):
 
     def expand(self, cases: Any) -> Any:
         settings = self.settings.model_copy(update={"operators": ()})
-        dockets = cases | ExpandMutants(settings, self.dispatch.checkpoints)
+        dockets = cases | ExpandMutants(settings, self.checkpoints)
         outcomes = {name: dockets | RunRoutes(name, settings) for name in settings.specs}
-        batches, suspects = (dockets, outcomes) | JoinBranches() | Examine(*self.dispatch)
-        return Hunt(batches, suspects | ShrinkFaults(*self.dispatch))
+        batches, suspects = (
+            (dockets, outcomes) | JoinBranches() | Examine(self.settings, self.checkpoints)
+        )
+        return Hunt(batches, suspects | ShrinkFaults(self.settings, self.checkpoints))
 
 
 class WriteFindings(beam.PTransform):

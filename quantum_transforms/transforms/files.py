@@ -70,6 +70,22 @@ class BeamStorage:
     def walk(self, folder: str) -> list[str]:
         return self.match(self.join(glob.escape(folder) if is_local(folder) else folder, "**"))
 
+    def stamps(self, folder: str) -> dict[str, str]:
+        if is_local(folder):
+            found = ((path, os.stat(path)) for path in self.walk(folder))
+            return {path: f"{stat.st_size} {stat.st_mtime_ns}" for path, stat in found}
+        with _plain_errors(folder):
+            listed = FileSystems.match([self.join(folder, "**")])[0].metadata_list
+        return dict(
+            sorted(
+                (each.path, f"{each.size_in_bytes} {each.last_updated_in_seconds}")
+                for each in listed
+            )
+        )
+
+    def identity(self, path: str) -> str:
+        return os.path.realpath(path) if is_local(path) else path
+
     def read(self, path: str, limit: int = -1) -> bytes:
         with _plain_errors(path), FileSystems.open(path, compression_type=_AS_IS) as file:
             return bytes(file.read(limit))

@@ -11,11 +11,19 @@ from rich.console import Console
 
 from quantum_transforms.cases.case import Case
 from quantum_transforms.errors import RunFailedError, UsageError
+from quantum_transforms.report.files import write_reports
 from quantum_transforms.report.progress_display import show_progress
 from quantum_transforms.settings import Settings
 from quantum_transforms.store.checkpoints import Checkpoints
 from quantum_transforms.store.manifest import build_manifest, checkpoint_salt
-from quantum_transforms.store.run_folder import CASES, CHECKPOINTS, LOCK, MANIFEST, RunFolder
+from quantum_transforms.store.run_folder import (
+    CASES,
+    CHECKPOINTS,
+    LOCK,
+    MANIFEST,
+    SUMMARY,
+    RunFolder,
+)
 from quantum_transforms.transforms.files import BeamStorage, is_local
 from quantum_transforms.transforms.reading import ReadStagedCases
 from quantum_transforms.transforms.runners import (
@@ -26,6 +34,7 @@ from quantum_transforms.transforms.runners import (
     run_to_end,
 )
 
+Summary = dict[str, Any]
 Graph = Callable[[Any, str, Checkpoints], object]
 """Builds on the cases, given the run's folder as the workers see it, and its checkpoints."""
 
@@ -62,8 +71,29 @@ class Launch:
         except UsageError as error:
             raise UsageError(f"--reuse: {error}") from None
 
+    def complete(
+        self,
+        graph: Graph,
+        conclude: Callable[[RunFolder], Summary],
+        is_due_again: Callable[[Summary], bool],
+    ) -> RunFolder | None:
+        """Brings the run to its end, unless it is there. A dry run only builds the job."""
+        if self.is_dry_run:
+            self._run(graph)
+            print("Dry run: the job was built, and nothing was run or written.")
+            return None
+        with self._claimed() as folder:
+            if not folder.is_finished or is_due_again(folder.read_json(SUMMARY)):
+                folder.reopen()
+                folder.write_text(CASES, self.inputs)
+                self._run(graph)
+                summary = conclude(folder)
+                write_reports(folder, summary)
+                folder.write_json(SUMMARY, summary)
+        return folder
+
     @contextlib.contextmanager
-    def claimed(self) -> Iterator[RunFolder]:
+    def _claimed(self) -> Iterator[RunFolder]:
         """Holds the folder, so that no other process writes to it."""
         with contextlib.ExitStack() as held:
             try:
@@ -94,11 +124,8 @@ class Launch:
         finally:
             lock.release()
 
-    def run(self, graph: Graph, work: str) -> None:
-        """`work` is what the progress bar counts after the cases. A dry run only builds the job."""
-        if not self.is_dry_run:
-            self.folder.reopen()
-            self.folder.write_text(CASES, self.inputs)
+    def _run(self, graph: Graph) -> None:
+        work = "faults" if self.manifest["command"] == "differential" else "mutants"
         checkpoints = Checkpoints(
             self.storage,
             absolute(self.folder.file(CHECKPOINTS)),
@@ -117,8 +144,6 @@ class Launch:
                 run_to_end(self.pipeline, tick)
         else:
             run_to_end(self.pipeline)
-        if self.is_dry_run:
-            print("Dry run: the job was built, and nothing was run or written.")
 
 
 def absolute(path: str) -> str:

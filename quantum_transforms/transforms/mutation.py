@@ -139,8 +139,8 @@ class RunMutationTest(Stage):
     """`Case` in, `Batch` out: the whole graph above."""
 
     def expand(self, cases: Any) -> Any:
-        dockets = cases | ExpandMutants(*self.dispatch)
+        dockets = cases | ExpandMutants(self.settings, self.checkpoints)
         answers = {name: dockets | RunBranch(name, self.settings) for name in self.settings.specs}
-        judged = (dockets, answers) | JoinBranches() | Judge(*self.dispatch)
-        scored = judged.slices | ScoreMutants(*self.dispatch)
+        judged = (dockets, answers) | JoinBranches() | Judge(self.settings, self.checkpoints)
+        scored = judged.slices | ScoreMutants(self.settings, self.checkpoints)
         return (judged.batches, scored) | beam.Flatten()

@@ -17,8 +17,9 @@ _Path = str | os.PathLike[str]
 class ReadCases(beam.PTransform):
     """Emits a `Case` for each row or suite of a matrix, and for each program file.
 
-    Give a `matrix` file or its `rows` as dicts, and any `programs` (files, folders or globs). With
-    none of them it emits the demo. Bad input raises `UsageError` here, at construction.
+    Give a `matrix` file or its `rows` as dicts, and any `programs` (files, folders or globs), or a
+    folder of ready-made `mutants`. With none of them it emits the demo.
+    Bad input raises `UsageError` here, at construction.
     """
 
     def __init__(
@@ -28,6 +29,7 @@ class ReadCases(beam.PTransform):
         matrix: _Path | None = None,
         rows: Iterable[Mapping[str, Any]] | None = None,
         programs: _Path | Sequence[_Path] = (),
+        mutants: _Path | None = None,
     ) -> None:
         super().__init__()
         paths = [programs] if isinstance(programs, str | os.PathLike) else programs
@@ -37,6 +39,7 @@ class ReadCases(beam.PTransform):
             None if matrix is None else os.fspath(matrix),
             [os.fspath(path) for path in paths],
             rows,
+            None if mutants is None else os.fspath(mutants),
         )
 
     def expand(self, begin: Any) -> Any:

@@ -8,6 +8,7 @@ from apache_beam.metrics import Metrics
 from quantum_transforms.errors import UsageError
 from quantum_transforms.settings import Settings
 from quantum_transforms.store.checkpoints import Checkpoints
+from quantum_transforms.transforms.files import BeamStorage
 from quantum_transforms.verdicts import names
 from quantum_transforms.work.batches import Batch
 from quantum_transforms.work.dispatch import Dispatch
@@ -28,7 +29,28 @@ class Stage(beam.PTransform):
         self.settings = settings or Settings()
         if not isinstance(self.settings, Settings):
             raise UsageError(f"{type(self).__name__} got {settings!r}, but expected a Settings.")
-        self.dispatch = Dispatch(self.settings, checkpoints)
+        self.checkpoints = checkpoints
+        self.dispatch = Dispatch(self.settings, BeamStorage(), checkpoints)
+
+
+class Merge(beam.CombineFn):
+    """Combines with a function that merges any values, in any order, into one of their kind."""
+
+    def __init__(self, merge: Any) -> None:
+        self.merge = merge
+
+    def create_accumulator(self) -> Any:
+        return None
+
+    def add_input(self, merged: Any, more: Any) -> Any:
+        return self.merge_accumulators([merged, more])
+
+    def merge_accumulators(self, parts: Any) -> Any:
+        present = [part for part in parts if part is not None]
+        return self.merge(present) if present else None
+
+    def extract_output(self, merged: Any) -> Any:
+        return merged
 
 
 def count_case(batch: Batch) -> None:

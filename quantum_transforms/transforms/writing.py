@@ -56,7 +56,12 @@ class WriteResults(beam.PTransform):
         tallies = batches | SumTallies()
         blocks = {
             name: batches | f"Take {name}" >> beam.FlatMap(_block_of, name)
-            for name in (files.CONTROL_FILES, files.MUTANT_FILES, files.DISSENT_FILES)
+            for name in (
+                files.CONTROL_FILES,
+                files.MUTANT_FILES,
+                files.DISSENT_FILES,
+                files.PLACE_FILES,
+            )
         }
         blocks[files.TALLY_FILES] = tallies | beam.MapTuple(_tally_block)
         blocks[files.SURVIVAL_FILES] = (

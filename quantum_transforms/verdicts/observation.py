@@ -46,7 +46,7 @@ class Observation(NamedTuple):
             codes = codes_of(np.maximum(distinct, 0))
             digits = (codes[:, None] >> np.arange(width - 1, -1, -1) & 1).astype(np.uint8)
             texts = ((digits + np.uint8(ord("0"))) * (distinct >= 0)[:, None]).view(f"S{width}")
-            return np.asarray(texts[:, 0][where])
+            return np.asarray(texts[:, 0][where]).reshape(outcomes.shape)
 
         outcomes = {field: names(getattr(trials, field)) for field in _OUTCOME_FIELDS}
         return cls(trials._replace(**outcomes), np.full(len(trials.flags), engine, "S32"))

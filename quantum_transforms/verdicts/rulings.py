@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from quantum_transforms.cases.row import Row
-from quantum_transforms.circuit.histogram import SAME
+from quantum_transforms.circuit.histogram import SAME, Histogram
 from quantum_transforms.engine.results import DIFFERS, FAILS_ASSERTION, KEPT, MISFITS, OTHER_TOP
 from quantum_transforms.engine.standard import Terms
 from quantum_transforms.verdicts import names
@@ -155,7 +155,9 @@ def _decide(
         spared = judge.spared.format(standard="control")
         top = describe_top(leader.histogram)
         message = f"Survived at {apart} from its control: {spared}. {who} {top}."
-        reason = names.UNKNOWN if ruling.distance is None else None
+        on_shots = judge is ORACLES["distribution"] or isinstance(terms.expected, Histogram)
+        reason = names.TOO_FEW_SHOTS if on_shots else names.WEAK_ASSERTION
+        reason = names.UNKNOWN if ruling.distance is None else reason
         return ruling._replace(status=names.SURVIVED, message=message + ending, reason=reason)
     if terms.expected is None:
         message = f"Killed at {apart}: {judge.killed.format(standard='control')}."

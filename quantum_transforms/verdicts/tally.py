@@ -19,6 +19,8 @@ RUN = "run"
 ASSERTED = "asserted"
 """Killed or surviving mutants whose rows have a `test.expected`."""
 AUDITED = "audited"
+CURVE = "curve:"
+"""With a number of shots: the kills expected there. Alone: out of how many."""
 
 
 class Group(NamedTuple):
@@ -107,4 +109,24 @@ def scores_by_oracle(tally: Mapping[str, float]) -> dict[str, dict[str, Any]]:
     return {
         name: {"killed": count, "adjusted_score": ratio(count, killable)}
         for name, count in kills.items()
+    }
+
+
+def scores_by_shots(tally: Mapping[str, float]) -> dict[str, float]:
+    """The adjusted score that the distribution oracle can expect at each number of shots."""
+    levels = sorted(
+        int(name.removeprefix(CURVE)) for name in tally if name.startswith(CURVE) and name != CURVE
+    )
+    return {
+        str(n): round(tally[f"{CURVE}{n}"] / tally[CURVE], 3)
+        for n in levels
+        if n >= 8 and tally[CURVE]
+    }
+
+
+def survivors_by_reason(tally: Mapping[str, float]) -> dict[str, int]:
+    return {
+        name.partition(":")[2]: int(n)
+        for name, n in sorted(tally.items())
+        if name.startswith("reason:")
     }

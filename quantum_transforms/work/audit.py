@@ -5,9 +5,8 @@ from itertools import islice
 from random import Random
 from typing import NamedTuple
 
-from quantum_transforms.circuit.edit import Edit
+from quantum_transforms.circuit.edit import Change
 from quantum_transforms.circuit.histogram import Histogram
-from quantum_transforms.mutation.gate_operators import GateMutants
 from quantum_transforms.mutation.sampling import take_turns
 from quantum_transforms.seeds import derive_seed
 from quantum_transforms.settings import Settings
@@ -16,7 +15,7 @@ from quantum_transforms.verdicts.consensus import agree
 from quantum_transforms.verdicts.names import OK
 from quantum_transforms.work.benches import ExactBench
 from quantum_transforms.work.branching import resample
-from quantum_transforms.work.experiment import Selection
+from quantum_transforms.work.experiment import Mutants, Selection
 from quantum_transforms.work.slices import Subject
 
 AUDITED_MUTANTS = 4
@@ -31,7 +30,7 @@ class Check(NamedTuple):
     mismatch: str | None = None
 
 
-def audited_keys(mutants: GateMutants, selection: Selection, seed: int) -> list[int]:
+def audited_keys(mutants: Mutants, selection: Selection, seed: int) -> list[int]:
     seed = derive_seed(seed, "audit", mutants.circuit.fingerprint)
     if selection.keys is not None:
         return Random(seed).sample(selection.keys, min(AUDITED_MUTANTS, selection.size))
@@ -72,7 +71,7 @@ def check_mutants(keys: Sequence[int], subject: Subject, settings: Settings) -> 
     return checks
 
 
-def _matches(bench: ExactBench, edit: Edit | None, ours: Histogram, answer: Answer) -> bool:
+def _matches(bench: ExactBench, edit: Change | None, ours: Histogram, answer: Answer) -> bool:
     if answer.probabilities and answer.double_precision:
         return ours.distance(answer.probabilities) <= _DISTANCE_TOLERANCE
     return agree(

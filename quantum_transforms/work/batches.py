@@ -37,6 +37,8 @@ class Batch(NamedTuple):
     highlights: Sequence[Highlight] = ()
     program: bytes | None = None
     """For gate mutants, the packed circuit that they are edits of."""
+    suite_facts: Sequence[Any] = ()
+    matrix_parts: Sequence[Any] = ()
 
     def records(self) -> Iterator[dict[str, Any]]:
         for name in (CONTROL_FILES, MUTANT_FILES):
@@ -65,7 +67,9 @@ def merged(batches: Sequence[Batch]) -> Batch:
             add(tallies.setdefault(key, {}), tally)
     highlights = [highlight for batch in batches for highlight in batch.highlights]
     program = next((batch.program for batch in batches if batch.program), None)
-    return Batch(blocks, tallies, highlights, program)
+    facts = [each for batch in batches for each in batch.suite_facts]
+    parts = [each for batch in batches for each in batch.matrix_parts]
+    return Batch(blocks, tallies, highlights, program, facts, parts)
 
 
 def template(row: Row, ruling: Ruling, settings: Settings) -> dict[str, Any]:

@@ -1,12 +1,15 @@
 """The three ways to try gate mutants on one row: the sweep, the exact simulator, or a framework."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property, lru_cache
 
+import numpy as np
+
 from quantum_transforms.branches.protocol import Job
-from quantum_transforms.cases.inputs import preparation
+from quantum_transforms.cases.inputs import preparation, prepared
 from quantum_transforms.cases.row import Row
-from quantum_transforms.circuit.edit import Edit
+from quantum_transforms.circuit.edit import Change, Edit
 from quantum_transforms.circuit.histogram import Histogram
 from quantum_transforms.circuit.model import Circuit, Gate
 from quantum_transforms.circuit.noise import Noise
@@ -24,7 +27,7 @@ from quantum_transforms.verdicts.observation import (
     observe_samples,
     observe_shots,
 )
-from quantum_transforms.work.branching import answer_jobs, as_run, resample
+from quantum_transforms.work.branching import answer_jobs, resample
 
 SWEEP, EXACT = "sweep", "exact"
 
@@ -37,8 +40,12 @@ class NativeBench:
     is_isolated = False
     """Whether no framework runs, so that nothing can crash or hang."""
 
-    def __init__(self, circuit: Circuit, row: Row, terms: Terms, settings: Settings) -> None:
-        self.circuit, self.row, self.terms, self.settings = circuit, row, terms, settings
+    def __init__(
+        self, circuit: Circuit, row: Row, gates: tuple[Gate, ...], terms: Terms, settings: Settings
+    ) -> None:
+        """`row` gives the noise, and `gates` prepare the input."""
+        self.circuit, self.row, self.gates = circuit, row, gates
+        self.terms, self.settings = terms, settings
 
     def seconds_per_mutant(self) -> float:
         """A rough guess, for slicing. It must not depend on the machine."""
@@ -48,14 +55,16 @@ class NativeBench:
     def seconds_to_start(self) -> float:
         return self.seconds_per_mutant()
 
-    def job(self, edit: Edit | None) -> Job:
-        circuit = as_run(edit.apply(self.circuit) if edit else self.circuit, self.row)
+    def job(self, edit: Change | None) -> Job:
+        circuit = prepared(
+            self.row.noise.apply(edit.apply(self.circuit) if edit else self.circuit), self.gates
+        )
         return Job(circuit, self.terms.shots, derive_seed(self.terms.seed, edit and edit.key))
 
-    def answers(self, edits: Sequence[Edit | None]) -> list[Answer]:
+    def answers(self, edits: Sequence[Change | None]) -> list[Answer]:
         return answer_jobs(list(map(self.job, edits)), self.settings.mutated, self.settings)
 
-    def exact(self, edit: Edit | None) -> Histogram | None:
+    def exact(self, edit: Change | None) -> Histogram | None:
         try:
             return exact_distribution(self.job(edit).circuit)
         except TooLargeError:
@@ -69,7 +78,7 @@ class NativeBench:
             return answer
         return answer._replace(probabilities=self.exact(None), double_precision=True)
 
-    def observe(self, edits: Sequence[Edit]) -> Observation:
+    def observe(self, edits: Sequence[Change]) -> Observation:
         seen = Observation.blank(len(edits), self.circuit.num_clbits)
         step = max(1, _MOST_AMPLITUDES_IN_A_BATCH >> self.circuit.num_qubits)
         for start in range(0, len(edits), step):
@@ -77,7 +86,7 @@ class NativeBench:
                 seen.put([index], self._observe_one(edits[index], answer))
         return seen
 
-    def _observe_one(self, edit: Edit, answer: Answer) -> Observation:
+    def _observe_one(self, edit: Change, answer: Answer) -> Observation:
         if answer.status != OK:
             raise ProgramError(f"No branch could run it. {answer.name}: {answer.message}")
         control = self._control.probabilities
@@ -102,31 +111,31 @@ class ExactBench(NativeBench):
     def control(self) -> Histogram | None:
         return self.exact(None)
 
-    def distributions(self, edits: Sequence[Edit]) -> list[tuple[float, Histogram] | None]:
+    def distributions(self, edits: Sequence[Change]) -> list[tuple[float, Histogram] | None]:
         """Each mutant's distance and distribution, as `observe` computes them."""
         assert self.control is not None
         found = map(self.exact, edits)
         return [(mutant.distance(self.control), mutant) if mutant else None for mutant in found]
 
-    def observe(self, edits: Sequence[Edit]) -> Observation:
+    def observe(self, edits: Sequence[Change]) -> Observation:
         assert self.control is not None
         seen = Observation.blank(len(edits), self.circuit.num_clbits)
         for index, edit in enumerate(edits):
             if mutant := self.exact(edit):
                 seen.put([index], observe_exact(self.control, mutant, self.terms, edit.key, EXACT))
-            else:
+            elif not self.terms.exhaustive:
                 seen.put([index], super().observe([edit]))
         return seen
 
 
 class SweepBench(ExactBench):
-    """Shares the work between all mutants. Raises `TooLargeError` where it cannot."""
+    """Shares the work between all mutants."""
 
     is_isolated = True
 
-    def __init__(self, circuit: Circuit, row: Row, terms: Terms, settings: Settings) -> None:
-        super().__init__(circuit, row, terms, settings)
-        self.sweep = sweep_of(circuit, row.noise, preparation(row.inputs, row.input))
+    @cached_property
+    def sweep(self) -> Sweep:
+        return sweep_of(self.circuit, self.row.noise, self.gates)
 
     def seconds_per_mutant(self) -> float:
         size = 2 ** max(self.sweep.num_wires, 6) * (4 if self.sweep.mixed else 1)
@@ -140,13 +149,30 @@ class SweepBench(ExactBench):
     def control(self) -> Histogram:
         return self.sweep.control()
 
-    def distributions(self, edits: Sequence[Edit]) -> list[tuple[float, Histogram] | None]:
-        trials, found = self.sweep.distributions(edits, self.terms)
-        return list(zip(trials.distances.tolist(), found, strict=True))
+    def distributions(self, edits: Sequence[Change]) -> list[tuple[float, Histogram] | None]:
+        single = [edit for edit in edits if isinstance(edit, Edit)]
+        trials, found = self.sweep.distributions(single, self.terms)
+        swept = dict(zip(single, zip(trials.distances.tolist(), found, strict=True), strict=True))
+        return [
+            swept[e] if isinstance(e, Edit) else ExactBench.distributions(self, [e])[0]
+            for e in edits
+        ]
 
-    def observe(self, edits: Sequence[Edit]) -> Observation:
-        trials = self.sweep.run(edits, self.terms)
-        return Observation.named(trials, self.sweep.codes, self.circuit.num_clbits, SWEEP)
+    def observe(self, edits: Sequence[Change]) -> Observation:
+        single = [edit for edit in edits if isinstance(edit, Edit)]
+        trials = self.sweep.run(single, self.terms)
+        swept = Observation.named(trials, self.sweep.codes, self.circuit.num_clbits, SWEEP)
+        if len(single) == len(edits):
+            return swept
+        seen, is_single = (
+            Observation.blank(len(edits), self.circuit.num_clbits),
+            np.array([isinstance(e, Edit) for e in edits]),
+        )
+        seen.put(is_single, swept)
+        seen.put(
+            ~is_single, super().observe([edit for edit in edits if not isinstance(edit, Edit)])
+        )
+        return seen
 
 
 @lru_cache(maxsize=1)
@@ -155,14 +181,24 @@ def sweep_of(circuit: Circuit, noise: Noise, gates: tuple[Gate, ...]) -> Sweep:
     return Sweep(circuit, noise, gates)
 
 
+def engine_bench(
+    circuit: Circuit, row: Row, gates: tuple[Gate, ...], terms: Terms, settings: Settings
+) -> ExactBench:
+    """The fastest of our own that can be exact. Raises `TooLargeError` if neither can."""
+    with suppress(TooLargeError):
+        if (bench := SweepBench(circuit, row, gates, terms, settings)).sweep:
+            return bench
+    if (slower := ExactBench(circuit, row, gates, terms, settings)).control:
+        return slower
+    raise TooLargeError("it has no exact distribution")
+
+
 def bench_for(circuit: Circuit, row: Row, terms: Terms, settings: Settings) -> NativeBench:
+    gates = preparation(row.inputs, row.input)
     if settings.engine == "auto":
-        try:
-            return SweepBench(circuit, row, terms, settings)
-        except TooLargeError:
-            if (bench := ExactBench(circuit, row, terms, settings)).control:
-                return bench
-    return NativeBench(circuit, row, terms, settings)
+        with suppress(TooLargeError):
+            return engine_bench(circuit, row, gates, terms, settings)
+    return NativeBench(circuit, row, gates, terms, settings)
 
 
 def load_engine() -> None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from quantum_transforms.branches.registry import load_branch
 from quantum_transforms.settings import Settings
+from quantum_transforms.storage import Storage
 from quantum_transforms.store.checkpoints import Checkpoints
 from quantum_transforms.work.workers import Need, TaskError, shared_workers
 
@@ -19,6 +20,7 @@ class Dispatch(NamedTuple):
     """What every stage is given. A function that it calls gets the settings last."""
 
     settings: Settings
+    storage: Storage
     checkpoints: Checkpoints | None = None
 
     def framework(self, branch: str) -> Need:
@@ -49,18 +51,19 @@ class Dispatch(NamedTuple):
                 return [error]
         return [self.call_for_each(needs, function, [item], *args)[0] for item in items]
 
-    def preload(self) -> None:
-        """Starts to import the frameworks, from the last, which by default is the slowest."""
-        threads = ThreadPoolExecutor(
-            shared_workers(self.settings.workers, self.settings.verbose).size
-        )
-        for branch in reversed(self.settings.specs):
-            threads.submit(self.call, [self.framework(branch)], bool)
-        threads.shutdown(wait=False)
-
     def restore(self, name: str) -> bytes | None:
         return self.checkpoints.load(name) if self.checkpoints else None
 
     def keep(self, name: str, data: bytes) -> None:
         if self.checkpoints:
             self.checkpoints.save(name, data)
+
+
+def preload(settings: Settings) -> None:
+    """Starts to import the frameworks, from the last, which by default is the slowest."""
+    workers = shared_workers(settings.workers, settings.verbose)
+    threads = ThreadPoolExecutor(workers.size)
+    for spec in reversed(settings.branches):
+        needs: list[Need] = [(load_branch, spec)]
+        threads.submit(workers.call, needs, settings.timeout, int)
+    threads.shutdown(wait=False)

@@ -7,6 +7,7 @@ from quantum_transforms.branches.registry import load_branch
 from quantum_transforms.cases.case import Case
 from quantum_transforms.cases.row import Row
 from quantum_transforms.circuit.model import Circuit
+from quantum_transforms.circuit.serial import circuit_from_json
 from quantum_transforms.circuit.source import Source
 from quantum_transforms.errors import ProgramError
 from quantum_transforms.limits import Limits
@@ -20,10 +21,13 @@ from quantum_transforms.mutation.gate_operators import (
     GATE_OPERATORS,
     GateMutants,
 )
+from quantum_transforms.mutation.ready_made import ReadyMutants
 from quantum_transforms.mutation.sampling import take_turns
 from quantum_transforms.seeds import derive_seed
 from quantum_transforms.settings import Settings
 from quantum_transforms.work.packed import pack
+
+Mutants = GateMutants | ReadyMutants
 
 
 class Variant(NamedTuple):
@@ -74,6 +78,8 @@ def load_parsers() -> None:
 
 
 def parse_program(source: Source, limits: Limits) -> Circuit:
+    if source.flat:
+        return circuit_from_json(source.flat)
     # Not at the top, so that only workers import Qiskit.
     from quantum_transforms.circuit.qasm_reader import read_qasm
 
@@ -101,9 +107,14 @@ def prepare(case: Case, settings: Settings) -> Experiment:
         circuit = load_branch(settings.specs[settings.mutated]).grover(search)
         programs = {settings.mutated: pack(circuit)}
     experiment = Experiment(case, tuple(controls), programs)
-    mutants = GateMutants(circuit, settings.seed) if circuit and operators else None
+    mutants: Mutants | None = GateMutants(circuit, settings.seed) if circuit and operators else None
+    if circuit and operators and case.folder:
+        mutants = ReadyMutants(circuit, case.folder.files, {})
+        # Nobody who hands over a folder means to leave out part of it, unless they say so.
+        if settings.operators == DEFAULT_OPERATORS:
+            operators = tuple(mutants.keys_by_operator)
     if first.applied is None:
-        return _with_mutants(experiment, mutants, settings)
+        return _with_mutants(experiment, mutants, operators, settings)
     return _with_one_mutant(experiment, mutants, operators, settings) if mutants else experiment
 
 
@@ -128,7 +139,7 @@ def _problem(row: Row, program: Circuit | None, settings: Settings) -> str | Non
 
 
 def _with_mutants(
-    experiment: Experiment, mutants: GateMutants | None, settings: Settings
+    experiment: Experiment, mutants: Mutants | None, operators: tuple[str, ...], settings: Settings
 ) -> Experiment:
     rows = experiment.case.rows
     config = {
@@ -138,12 +149,11 @@ def _with_mutants(
         for name in settings.operators
         if name in CONFIG_OPERATORS
     }
-    operators = gate_operators(rows[0], settings)
     totals = {
         name: len(config[name]) if name in config else mutants.total(name) if mutants else 0
-        for name in settings.operators
+        for name in (*config, *operators)
     }
-    if settings.mutants_per_row is None:
+    if settings.mutants_per_row is None and not experiment.case.folder:
         chosen = [pair for pairs in config.values() for pair in pairs]
         selection = Selection(operators, None, sum(totals[name] for name in operators))
     else:
@@ -168,7 +178,7 @@ def _with_mutants(
 
 
 def _with_one_mutant(
-    experiment: Experiment, mutants: GateMutants, operators: tuple[str, ...], settings: Settings
+    experiment: Experiment, mutants: Mutants, operators: tuple[str, ...], settings: Settings
 ) -> Experiment:
     totals = {name: mutants.total(name) for name in operators}
     rank = experiment.case.rank

@@ -10,7 +10,13 @@ from quantum_transforms.verdicts import names
 CHUNK = 32
 MOST_CHUNKS = 400
 
-_CHUNKS_OFFERED = {names.ERRED: 1, names.SURVIVED: 16, names.KILLED: 2, names.EQUIVALENT: 1}
+_CHUNKS_OFFERED = {
+    names.ERRED: 1,
+    names.SURVIVED: 16,
+    names.KILLED: 2,
+    names.EQUIVALENT: 1,
+    names.EXCLUDED: 1,
+}
 _URGENCY = {status: rank for rank, status in enumerate(_CHUNKS_OFFERED)}
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from quantum_transforms.circuit.edit import Edit
+from quantum_transforms.circuit.edit import Change
 from quantum_transforms.mutation.gate_operators import Description
 from quantum_transforms.settings import Settings
 from quantum_transforms.work.experiment import Experiment, mutant_id
@@ -15,7 +15,7 @@ class Listed(NamedTuple):
     case_id: str
     operator: str
     change: str
-    edit: Edit | None = None
+    edit: Change | None = None
 
 
 def list_mutants(experiment: Experiment, settings: Settings) -> Iterator[Listed]:
@@ -37,6 +37,8 @@ def list_mutants(experiment: Experiment, settings: Settings) -> Iterator[Listed]
 
 
 def _change(mutant: Description) -> str:
+    if mutant.position is None:
+        return "a file"
     if mutant.original and mutant.mutated:
         return f"at {mutant.position}: {mutant.original} -> {mutant.mutated}"
     verb = "remove" if mutant.original else "add"

@@ -20,6 +20,7 @@ from quantum_transforms.mutation.config_operators import CONFIG_OPERATORS
 from quantum_transforms.mutation.gate_operators import GATE_OPERATORS
 from quantum_transforms.settings import Settings
 from quantum_transforms.storage import Storage
+from quantum_transforms.work.ready_files import find_mutant_folders
 
 _MUTANT_NAMES = (
     *(f"{name.partition('.')[2]}_" for name in GATE_OPERATORS),
@@ -33,28 +34,41 @@ def load_cases(
     matrix: str | None = None,
     programs: Sequence[str] = (),
     rows: Iterable[Mapping[str, Any]] | None = None,
+    mutants: str | None = None,
 ) -> list[Case]:
-    """The cases of a matrix file or of `rows`, and then of `programs`; with none, of the demo."""
+    """The cases of a matrix file or of `rows`, then of `programs`, then of the originals in a
+    folder of ready-made `mutants` that no row tests. With none of these, the cases of the demo."""
     if matrix is not None and rows is not None:
         raise UsageError("got both a matrix file and rows. Give one of them.")
     listed: list[Row] = []
     if matrix is not None:
         listed = _beside(storage, _read_rows(storage, matrix), storage.parent(matrix), matrix)
-    elif rows is not None or not programs:
+    elif rows is not None or not (programs or mutants):
         given = map(dict, DEMO_MATRIX if rows is None else rows)
         listed = _beside(storage, parse_rows("the matrix", numbered(given)), "", "the matrix")
-    for path in find_programs(storage, programs):
+    identity, folders = (
+        cache(storage.identity),
+        find_mutant_folders(storage, mutants) if mutants else {},
+    )
+    paths = find_programs(storage, programs)
+    tested = {identity(path) for path in (*paths, *(row.path for row in listed if row.path))}
+    for path in [*paths, *(path for path in folders if identity(path) not in tested)]:
         blank = Row.model_validate({"circuit.path": path})
         listed.append(blank.changed({"test.case_id": default_case_id(len(listed))}))
-    _check(listed, settings)
+    check_rows(listed, settings)
     source_of = cache(partial(read_source, storage))
     substitutes = tuple(
         (override.branch, source_of(_existing(storage, override.value, "--override")))
         for override in settings.override
         if override.column == "circuit.path"
     )
-    cases = group_cases(_wanted(listed, settings), source_of)
-    return [case._replace(substitutes=substitutes) if case.source else case for case in cases]
+    folder_of = {identity(path): f._replace(path=identity(f.path)) for path, f in folders.items()}
+    return [
+        case._replace(substitutes=substitutes, folder=folder_of.get(identity(case.source.path)))
+        if case.source
+        else case
+        for case in group_cases(_wanted(listed, settings), source_of, identity)
+    ]
 
 
 def _read_rows(storage: Storage, matrix: str) -> list[Row]:
@@ -92,7 +106,7 @@ def _wanted(rows: list[Row], settings: Settings) -> list[Row]:
     return wanted
 
 
-def _check(rows: list[Row], settings: Settings) -> None:
+def check_rows(rows: list[Row], settings: Settings) -> None:
     ids: set[str] = set()
     for row in rows:
         if row.case_id in ids:

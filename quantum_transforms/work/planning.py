@@ -12,6 +12,7 @@ from quantum_transforms.work.benches import ExactBench, load_engine
 from quantum_transforms.work.dispatch import Dispatch
 from quantum_transforms.work.experiment import Experiment, Selection
 from quantum_transforms.work.judging import Replies, excluded_by
+from quantum_transforms.work.ready_files import with_files_read
 from quantum_transforms.work.slices import MOST_MUTANTS, Part, Slice, Subject, cut, slice_size
 from quantum_transforms.work.workers import TaskError
 
@@ -38,7 +39,9 @@ class Plan(NamedTuple):
 
 def subject_of(experiment: Experiment, settings: Settings) -> Subject:
     program = experiment.programs[settings.mutated]
-    return Subject(program, experiment.case.rows, experiment.selection.operators)
+    return Subject(
+        program, experiment.case.rows, experiment.selection.operators, experiment.case.folder
+    )
 
 
 def plan_mutants(
@@ -67,6 +70,8 @@ def _plan_run(
 ) -> Plan:
     needs = [(load_engine,), dispatch.framework(dispatch.settings.mutated)]
     plan, keys = dispatch.call(needs, _survey, subject, selection, answers, cases=8 * len(answers))
+    subject, unreadable = with_files_read(subject, keys, dispatch)
+    keys = [key for key in keys if key not in unreadable]
     checks = dispatch.call_for_each(needs, audit.check_mutants, keys, subject)
     failures = [(k, str(c)) for k, c in zip(keys, checks, strict=True) if isinstance(c, TaskError)]
     made = [check for check in checks if isinstance(check, audit.Check) and check.made]
@@ -93,7 +98,7 @@ def _survey(
     parts = list(cut(mutants, selection, slice_size(bench, len(subject.rows))))
     due = isinstance(bench, ExactBench) and not problem
     keys = audit.audited_keys(mutants, selection, settings.seed) if due else []
-    return Plan(parts, bench.is_isolated, problem=problem), keys
+    return Plan(parts, bench.is_isolated and not subject.folder, problem=problem), keys
 
 
 def slices_of(
@@ -108,7 +113,9 @@ def slices_of(
         ruling = excluded_by(failed)
     failures = dict(plan.failures)
     for index, part in enumerate(plan.parts):
-        yield Slice(f"{content}-{index}", subject, part, controls, plan.swept, ruling, failures)
+        yield Slice(
+            f"{content}-{index}", index, subject, part, controls, plan.swept, ruling, failures
+        )
 
 
 def _without_outcomes(control: Ruling) -> Ruling:

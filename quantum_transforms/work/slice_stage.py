@@ -10,6 +10,7 @@ from quantum_transforms.work.benches import load_engine
 from quantum_transforms.work.case_stages import failure_answer
 from quantum_transforms.work.dispatch import Dispatch
 from quantum_transforms.work.gate_records import scored_batch, unscored_batch
+from quantum_transforms.work.ready_files import with_files_read
 from quantum_transforms.work.scoring import Scores, score
 from quantum_transforms.work.slices import Part, Slice
 from quantum_transforms.work.workers import Need, TaskError
@@ -22,6 +23,9 @@ def score_slice(piece: Slice, dispatch: Dispatch) -> Batch:
     """Runs in Beam's process. A mutant that breaks its branch costs only itself an ERROR."""
     if piece.ruling:
         return dispatch.call([], _rule_all, piece, piece.ruling, cases=_ANY_SLICE)
+    if piece.subject.folder and not piece.subject.loaded:
+        subject, unreadable = with_files_read(piece.subject, piece.part.keys, dispatch)
+        piece = piece._replace(subject=subject, failures=piece.failures | unreadable)
     if stored := dispatch.restore(piece.name):
         batch = dispatch.call([], _restore, piece, stored, cases=_ANY_SLICE)
         return batch.counting("reused_mutants", piece.part.size)
@@ -29,7 +33,8 @@ def score_slice(piece: Slice, dispatch: Dispatch) -> Batch:
         return _score_around_failures(piece, dispatch)
     needs: list[Need] = [(load_engine,)]
     needs += [] if piece.swept else [dispatch.framework(dispatch.settings.mutated)]
-    cases = len(piece.subject.rows) * (max(piece.part.size, _ANY_SLICE) if piece.swept else 1)
+    is_ours = piece.swept or piece.subject.folder
+    cases = len(piece.subject.rows) * (max(piece.part.size, _ANY_SLICE) if is_ours else 1)
     try:
         batch, scores = dispatch.call(needs, _score, piece, cases=cases)
     except TaskError as error:

@@ -1,18 +1,20 @@
 """Cuts a case's gate mutants into slices of about equal cost, which travel as single elements."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from quantum_transforms.cases.case import MutantFolder
 from quantum_transforms.cases.row import Row
-from quantum_transforms.circuit.edit import Edit
+from quantum_transforms.circuit.edit import Change
 from quantum_transforms.mutation.gate_operators import GateMutants
+from quantum_transforms.mutation.ready_made import ReadyMutants
 from quantum_transforms.settings import Settings
 from quantum_transforms.verdicts.rulings import Ruling
 from quantum_transforms.work.benches import NativeBench, bench_for
-from quantum_transforms.work.experiment import Selection
+from quantum_transforms.work.experiment import Mutants, Selection
 from quantum_transforms.work.judging import terms_for
-from quantum_transforms.work.packed import mutants_of
+from quantum_transforms.work.packed import mutants_of, unpack
 
 MOST_MUTANTS = 4096
 """In a slice, which bounds the memory of its records."""
@@ -28,8 +30,13 @@ class Subject(NamedTuple):
     program: bytes
     rows: tuple[Row, ...]
     operators: tuple[str, ...]
+    folder: MutantFolder | None = None
+    loaded: Mapping[int, Change] = {}
+    """The changes in those files of the `folder` that have been read."""
 
-    def mutants(self, settings: Settings) -> GateMutants:
+    def mutants(self, settings: Settings) -> Mutants:
+        if self.folder:
+            return ReadyMutants(unpack(self.program), self.folder.files, self.loaded)
         return mutants_of(self.program, settings.seed)
 
     def bench(self, row: Row, settings: Settings) -> NativeBench:
@@ -49,10 +56,11 @@ class Part(NamedTuple):
     stop: int = 0
     keys: Sequence[int] = ()
 
-    def edits(self, subject: Subject, settings: Settings) -> list[Edit]:
+    def edits(self, subject: Subject, settings: Settings) -> Sequence[Change]:
         mutants = subject.mutants(settings)
-        at_sites = mutants.at_sites(sorted(subject.operators), range(self.start, self.stop))
-        return at_sites + list(mutants.with_keys(self.keys))
+        if isinstance(mutants, GateMutants) and not self.keys:
+            return mutants.at_sites(sorted(subject.operators), range(self.start, self.stop))
+        return list(mutants.with_keys(self.keys))
 
 
 class Slice(NamedTuple):
@@ -60,6 +68,8 @@ class Slice(NamedTuple):
 
     name: str
     """Names its checkpoint."""
+    number: int
+    """Its place among the subject's slices."""
     subject: Subject
     part: Part
     controls: tuple[Ruling, ...]
@@ -76,12 +86,13 @@ def slice_size(bench: NativeBench, num_rows: int) -> int:
     return max(1, min(MOST_MUTANTS, int(seconds / bench.seconds_per_mutant())))
 
 
-def cut(mutants: GateMutants, selection: Selection, size: int) -> Iterator[Part]:
+def cut(mutants: Mutants, selection: Selection, size: int) -> Iterator[Part]:
     """The mutants of one site stay together if they can, since they share the most work."""
     if selection.keys is not None:
         for start in range(0, len(selection.keys), size):
             yield Part(len(keys := selection.keys[start : start + size]), keys=keys)
         return
+    assert isinstance(mutants, GateMutants)
     totals = [
         sum(each) for each in zip(*map(mutants.running_totals, selection.operators), strict=True)
     ]

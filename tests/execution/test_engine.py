@@ -92,7 +92,7 @@ def test_single_precision_changes_no_status(seed):
     names = tuple(GATES) if seed % 2 else (*CLIFFORD_T, "ry", "cp")
     circuit = random_circuit(seed, 11 + seed, 150, names, measured=None if seed % 3 else 11 + seed)
     sweep, edits = Sweep(circuit), every_edit(circuit)
-    single, double = sweep.run(edits, TERMS), sweep.run(edits, TERMS, double=True)
+    single, double = sweep.run(edits, TERMS), sweep.run(edits, TERMS._replace(exhaustive=True))
     assert np.abs(single.distances - double.distances).max() < 2e-6
     assert np.array_equal(
         single.flags & (DIFFERS | OTHER_TOP), double.flags & (DIFFERS | OTHER_TOP)
@@ -125,7 +125,7 @@ def test_a_mutant_does_not_depend_on_its_slice():
     whole = Sweep(circuit).run(edits, TERMS)
     for part in (slice(700, 900), slice(None, None, 37), slice(None, None, -11)):
         for mine, theirs in zip(Sweep(circuit).run(edits[part], TERMS), whole, strict=True):
-            assert np.array_equal(mine, theirs[part])
+            assert np.array_equal(mine, theirs[part], equal_nan=True)
 
 
 @pytest.mark.parametrize("size", [2, 13])

@@ -12,9 +12,13 @@ def needs_programs(*names, why):
     return pytest.mark.skipif(skip, reason=f"{why} needs {' and '.join(missing)}")
 
 
+def prepared_path(variable, why):
+    """Something that `run_tests.sh` installs where it can."""
+    path = os.environ.get(f"QUANTUM_TRANSFORMS_{variable}", "")
+    if not os.path.exists(path) and not os.environ.get("QUANTUM_TRANSFORMS_SKIP_NOTHING"):
+        pytest.skip(f"{why}, and to be run by run_tests.sh")
+    return path
+
+
 def clifft_branch():
-    """The branch in the environment that `run_tests.sh` makes for it."""
-    python = os.environ.get("QUANTUM_TRANSFORMS_CLIFFT_PYTHON", "")
-    if not shutil.which(python) and not os.environ.get("QUANTUM_TRANSFORMS_SKIP_NOTHING"):
-        pytest.skip("Clifft needs Python 3.12 or later, and an environment from run_tests.sh")
-    return f"clifft@{python}"
+    return f"clifft@{prepared_path('CLIFFT_PYTHON', 'Clifft needs Python 3.12 or later')}"

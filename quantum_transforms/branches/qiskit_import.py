@@ -1,0 +1,69 @@
+"""A user's Qiskit circuit as a flat one of ours, and back."""
+
+from cmath import phase
+from contextlib import ExitStack
+from functools import cache
+from typing import Any
+
+from qiskit import QuantumCircuit
+from qiskit.circuit import Clbit
+from qiskit.quantum_info import Statevector
+
+from quantum_transforms.branches.native import Native
+from quantum_transforms.branches.qiskit_circuits import (
+    append_plain,
+    enter_condition,
+    placed,
+    qiskit_gate,
+)
+from quantum_transforms.circuit.from_qiskit import from_qiskit
+from quantum_transforms.circuit.model import Channel, Circuit, Gate, Measure
+from quantum_transforms.errors import ProgramError
+from quantum_transforms.limits import Limits
+
+
+def read(source: Any, limits: Limits) -> Native:
+    if not isinstance(source, QuantumCircuit):
+        raise ProgramError(f"got a {type(source).__name__}, but expected a QuantumCircuit.")
+    flat = from_qiskit(source, limits)
+    is_measured = flat != from_qiskit(_with_a_spare_bit(source), limits)
+
+    def built(circuit: Circuit) -> QuantumCircuit:
+        target = source.copy_empty_like()
+        for each in circuit.operations:
+            if isinstance(each, Gate) and not each.condition:
+                target._append(
+                    placed(
+                        qiskit_gate(each.name, len(each.qubits), each.params), each.qubits, target
+                    )
+                )
+            elif not isinstance(each, Channel) and (is_measured or not isinstance(each, Measure)):
+                with ExitStack() as scopes:
+                    if enter_condition(scopes, target, each):
+                        append_plain(target, each)
+        return target
+
+    @cache
+    def lost_phase() -> float:
+        """Inlining drops global phases, which a test that compares states would notice."""
+        if flat.is_dynamic:
+            return 0
+        ours, theirs = (
+            Statevector(each.remove_final_measurements(inplace=False))
+            for each in (built(flat), source)
+        )
+        return phase(ours.inner(theirs))
+
+    def rebuild(circuit: Circuit) -> QuantumCircuit:
+        target = built(circuit)
+        target.global_phase += lost_phase()
+        return target
+
+    return Native("qiskit", flat, is_measured, rebuild)
+
+
+def _with_a_spare_bit(source: QuantumCircuit) -> QuantumCircuit:
+    """Flattening drops the classical bits of a circuit that never measures, and of no other."""
+    wider = source.copy()
+    wider.add_bits([Clbit()])
+    return wider

@@ -1,0 +1,1 @@
+"""`pytest --mutate`: the score of a project's own tests. See docs/your-tests.md."""

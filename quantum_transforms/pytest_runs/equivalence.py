@@ -1,0 +1,49 @@
+"""Which mutants no test could kill, so that no test need be run on them."""
+
+from collections.abc import Sequence
+from random import Random
+
+import numpy as np
+
+from quantum_transforms.branches.native import Native
+from quantum_transforms.cases.row import parse_row
+from quantum_transforms.circuit.edit import Change
+from quantum_transforms.circuit.histogram import SAME
+from quantum_transforms.engine.exact import TooLargeError
+from quantum_transforms.engine.results import Array
+from quantum_transforms.settings import Settings
+from quantum_transforms.work.diagnosis import Examiner, random_state
+
+
+def examine_mutants(
+    native: Native, inputs: Sequence[int] | None, edits: Sequence[Change], settings: Settings
+) -> tuple[Array, Array]:
+    """Each mutant's distance on the input of all zeros, and whether it is equivalent.
+
+    The tests of a circuit that does not measure can look at its state, so there a phase counts:
+    it is measured in random bases.
+    """
+    circuit, everything = native.circuit, range(native.circuit.num_qubits)
+    inputs = (() if native.is_measured else everything) if inputs is None else inputs
+    row = parse_row({"circuit.path": "marked", "circuit.inputs": list(inputs) or None})
+    try:
+        distances = Examiner(circuit, row, settings).trials(edits, ()).distances
+        if not native.is_measured:
+            body, states = circuit.body_length, random_state(everything, Random(settings.seed))
+            # The inverse of a state's preparation measures along that state.
+            turns = [
+                each._replace(params=(-each.params[0], 0.0, -each.params[1])) for each in states
+            ]
+            circuit = circuit.with_operations(
+                [*circuit.operations[:body], *turns, *circuit.operations[body:]]
+            )
+        unseen, examiner = np.flatnonzero(distances < SAME), Examiner(circuit, row, settings)
+        open_edits = [edits[index] for index in unseen.tolist()]
+        differs = ~(
+            examiner.trials(open_edits, ()).distances < SAME
+        ) | examiner.differs_on_some_input(open_edits)
+    except TooLargeError:
+        return np.full(len(edits), np.nan), np.zeros(len(edits), bool)
+    equivalent = np.zeros(len(edits), bool)
+    equivalent[unseen] = ~differs
+    return distances, equivalent
