@@ -46,6 +46,10 @@ def run_and_exit(main: Callable[[], int]) -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         code = main()
+    except Exception:
+        # Python's own exit code for this would say that the score is too low.
+        traceback.print_exc()
+        code = UNFINISHED
     finally:
         close_shared_workers()
     if code not in (UNFINISHED, INTERRUPTED):

@@ -9,8 +9,8 @@ from rich.console import Console
 from pipelines.command import NOT_TRUSTWORTHY, OK, UNDER_THRESHOLD
 from quantum_transforms.cases.case import Case
 from quantum_transforms.circuit.edit import Edit
-from quantum_transforms.report.terminal import plain, print_summary
-from quantum_transforms.report.wording import percent
+from quantum_transforms.report.terminal import print_summary
+from quantum_transforms.report.wording import percent, printable
 from quantum_transforms.settings import Settings
 from quantum_transforms.store.run_folder import SUMMARY
 from quantum_transforms.store.summary import headline_score, is_trustworthy, is_under
@@ -65,11 +65,11 @@ def _list(cases: list[Case], dispatch: Dispatch, export: Export | None) -> int:
     for case in cases:
         experiment = expand_case(case, dispatch).experiment
         for problem in {variant.problem for variant in experiment.variants} - {None}:
-            print(plain(f"ERROR {case.case_id}: {problem}"), file=sys.stderr)
+            print(printable(f"ERROR {case.case_id}: {problem}"), file=sys.stderr)
             code = NOT_TRUSTWORTHY
-        label = plain(case.source.path).plain if case.source else "grover"
+        label = printable(case.source.path) if case.source else "grover"
         for mutant in list_mutants(experiment, settings):
-            print(plain(mutant.case_id).plain, mutant.operator, label, mutant.change, sep="\t")
+            print(printable(mutant.case_id), mutant.operator, label, mutant.change, sep="\t")
             if export and isinstance(mutant.edit, Edit) and export.takes(mutant.operator, {}):
                 mutants = mutants_of(experiment.programs[settings.mutated], settings.seed)
                 export.write(mutant.case_id, case.case_id, mutants, mutant.edit)

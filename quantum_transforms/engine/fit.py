@@ -82,16 +82,20 @@ def fit_test(probabilities: Array, shots: int, alpha: float, bits_of: Array) -> 
     return FitTest(
         *(cell_of, depth_of, bits_of, cells, tails, pairs, _parities(probabilities, labels, pairs)),
         *(repeat_chance if pooled else 1.0, g_limit, event_limit),
-        *(*_levels(sizes, cell_of >= 0), float(-ndtri(alpha * g_share))),
+        *(*_levels(probabilities, sizes, cell_of >= 0), float(-ndtri(alpha * g_share))),
     )
 
 
-def _levels(sizes: Array, possible: Array) -> tuple[Array, Array]:
+def _levels(probabilities: Array, sizes: Array, possible: Array) -> tuple[Array, Array]:
     """`sizes` are eight times the binary logarithm of 1 over each probability."""
     levels = ((sizes + round(8 * log2(_LEAST_EXPECTED)) + 7) // 8).astype(np.int8)
     levels[sizes > 8 * log2(_MOST_CELLS)] = SHOT_LEVELS
     own = np.cumsum(np.bincount(levels[possible], minlength=SHOT_LEVELS + 1))
-    return levels, own + np.minimum(own[-1] - own, _MOST_POOLED_CELLS)
+    rest = 1 - np.cumsum(np.bincount(levels, probabilities, SHOT_LEVELS + 1))
+    pools = np.minimum(
+        rest * 2.0 ** np.arange(SHOT_LEVELS + 1) / _LEAST_EXPECTED, _MOST_POOLED_CELLS
+    )
+    return levels, own + np.minimum(own[-1] - own, pools)
 
 
 def varying_bits(codes: Array) -> Array:

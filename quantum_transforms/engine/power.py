@@ -1,7 +1,7 @@
 """How likely the goodness-of-fit test is to kill a mutant, at each number of shots.
 
 It is an estimate from the exact distributions: the chance of a ruled-out outcome, and the normal
-approximation to a noncentral chi-square. It leaves out the test's events, and so errs low.
+approximation to a noncentral chi-square. It leaves out the test's events.
 """
 
 from math import erfc, exp, log, sqrt
@@ -39,8 +39,10 @@ def estimate_powers(
     for level in range(len(powers)):
         shots = 2.0**level
         resolved += by_level[level]
-        noncentrality = 2 * shots * max(pooled, resolved)
-        freedom = max(num_cells - 1, test.resolved[level] - 1, 1)
+        # With fewer shots the cells are coarser, and show their share of what today's cells show.
+        freedom = max(test.resolved[level] - 1, 1.0)
+        shown = min(1.0, (freedom + 1) / num_cells)
+        noncentrality = 2 * shots * (resolved + shown * max(0.0, pooled - resolved))
         # Wilson and Hilferty's cube root, for the threshold and for the statistic.
         spread = 2 / (9 * freedom)
         limit = freedom * (1 - spread + test.deviate * sqrt(spread)) ** 3

@@ -13,7 +13,7 @@ _MOST_LINES = 5
 
 def _text(text: str) -> str:
     """Users' text, with everything escaped that could make markup, a link or a mention."""
-    flat = wording.clipped(" ".join(text.split()), 400)
+    flat = wording.clipped(wording.printable(text), 400)
     return re.sub(
         r"[\\`*_\[\]<>|~&@#!$]|(?<=\w):(?=\S)|(?<=www)\.", lambda found: f"&#{ord(found[0])};", flat
     )

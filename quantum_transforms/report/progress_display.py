@@ -9,18 +9,21 @@ from rich.progress import (
     BarColumn,
     MofNCompleteColumn,
     Progress,
+    ProgressColumn,
     Task,
     TextColumn,
     TimeRemainingColumn,
 )
+from rich.text import Text
 
 from quantum_transforms import progress
 
 _SECONDS_BETWEEN_LINES = 10
 
 
-def _rate(task: Task) -> str:
-    return f"{task.speed:,.{0 if task.speed >= 10 else 1}f}/s" if task.speed else ""
+class _RateColumn(ProgressColumn):
+    def render(self, task: Task) -> Text:
+        return Text(f"{task.speed:,.{0 if task.speed >= 10 else 1}f}/s" if task.speed else "")
 
 
 @contextmanager
@@ -30,13 +33,13 @@ def show_progress(
     """Gives the function to call a few times a second."""
     progress.counts.clear()
     columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn())
-    rest = (TextColumn("{task.fields[rate]}"), TimeRemainingColumn(), TextColumn("left"))
+    rest = (_RateColumn(), TimeRemainingColumn(), TextColumn("left"))
     bar = Progress(
         *columns, *rest, console=console, transient=True, disable=not console.is_terminal
     )
     tasks = [
-        bar.add_task("cases", total=cases, rate=""),
-        bar.add_task(work, visible=False, rate=""),
+        bar.add_task("cases", total=cases),
+        bar.add_task(work, visible=False),
     ]
     last_line = time.monotonic()
 
@@ -44,8 +47,8 @@ def show_progress(
         nonlocal last_line
         done, due = progress.counts[progress.WORK_DONE], progress.counts[progress.WORK_DUE]
         judged = min(cases, progress.counts[progress.ANSWERS] // branches)
-        bar.update(tasks[0], completed=judged, rate=_rate(bar.tasks[0]))
-        bar.update(tasks[1], completed=done, total=due, visible=due > 0, rate=_rate(bar.tasks[1]))
+        bar.update(tasks[0], completed=judged)
+        bar.update(tasks[1], completed=done, total=due, visible=due > 0)
         if not console.is_terminal and time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
             last_line = time.monotonic()
             more = f", {done:,} of {due:,} {work}" if due else ""

@@ -1,7 +1,6 @@
 """The summary at the end of a run. It fits a screen, however large the run was."""
 
 import io
-import re
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -21,16 +20,10 @@ from quantum_transforms.verdicts import names
 from quantum_transforms.verdicts.tally import CONFIG
 
 _MOST_PROBLEMS, _MOST_SURVIVORS, _MOST_NOTES = 5, 3, 4
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-
-
-def plain(text: str, style: str = "") -> Text:
-    """Users' text, which must reach the terminal as neither markup nor escape codes."""
-    return Text(_CONTROL_CHARACTERS.sub(" ", text), style)
 
 
 def say(console: Console, text: str, style: str = "") -> None:
-    console.print(plain(text, style), soft_wrap=True)
+    console.print(Text(wording.printable(text), style), soft_wrap=True)
 
 
 def print_summary(folder: RunFolder, summary: dict[str, Any], console: Console) -> None:

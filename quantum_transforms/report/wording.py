@@ -1,5 +1,6 @@
 """The sentences that every kind of report shares."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -137,6 +138,11 @@ def hunt_sentence(summary: dict[str, Any]) -> str:
 def finding_title(finding: dict[str, Any]) -> str:
     needs = ", ".join(map(str, finding["features"] or ()))
     return f"{finding['kind']} in {finding['branch']} ({finding['route']}): {needs}"
+
+
+def printable(text: str) -> str:
+    """Users' text, without line breaks or a terminal's escape codes."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
 
 def clipped(text: str, most: int = 200) -> str:

@@ -60,7 +60,7 @@ class WriteSuites(Stage):
                 KEYED
             )
             | beam.GroupByKey()
-            | beam.MapTuple(_write_table, self.folder)
+            | beam.Map(_write_table, self.folder)
         )
         blocks = parts | "Take blocks" >> beam.Map(lambda part: part.block)
         return (
@@ -70,8 +70,8 @@ class WriteSuites(Stage):
         )
 
 
-def _write_table(suite: str, grouped: Any, folder: str) -> None:
-    storage, parts = BeamStorage(), sorted(grouped)
+def _write_table(grouped: Any, folder: str) -> None:
+    storage, suite, parts = BeamStorage(), grouped[0], sorted(grouped[1])
     text = "".join([parts[0].header, *(part.lines for part in parts)])
     storage.write(
         storage.join(folder, f"{KILL_FILES}-{file_name(suite)}.csv"), text.encode("utf-8-sig")

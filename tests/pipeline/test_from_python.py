@@ -127,7 +127,16 @@ def test_the_score_matcher_can_fail(score):
 
 
 def run_pytest(folder, output, *flags):
-    where = ("--mutate-output", output, "--mutate-run-id", "r", "-p", "no:cacheprovider")
+    where = (
+        "--mutate-output",
+        output,
+        "--mutate-run-id",
+        "r",
+        "--rootdir",
+        folder,
+        "-p",
+        "no:cacheprovider",
+    )
     done = subprocess.run(
         [sys.executable, "-m", "pytest", *map(str, (*where, *flags)), "."],
         cwd=folder,
@@ -171,7 +180,8 @@ def marked(name):
     build.__qualname__ = name
     return mutate(inputs=[])(build)
 
-plain, shared, shaky, in_parts, never, early = map(marked, "plain shared shaky in_parts never early".split())
+plain, shared, shaky = map(marked, ("plain", "shared", "shaky"))
+in_parts, never, early = map(marked, ("in_parts", "never", "early"))
 early()
 turns = itertools.count()
 

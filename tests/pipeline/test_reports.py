@@ -71,7 +71,7 @@ def test_choosing_a_place_lists_its_mutants(hostile, open_report):
     page = open_report(hostile)
     assert "Not all of it" in page.inner_text("#answers")
     assert page.locator("#drawing [role=button]").count() == 3 + 6
-    page.get_by_role("button", name="h q[2]: ", exact=False).nth(1).click()
+    page.locator("[aria-label^='h q[2]:']").click()
     cards = page.locator("#mutants article")
     assert cards.count() == 12
     page.select_option("#operator", "gate.remove")

@@ -127,15 +127,11 @@ def test_equivalence_over_all_inputs_against_brute_force(mutate, write, seed):
 
 def test_a_mutant_that_one_input_in_a_million_shows_is_a_survivor(mutate, write):
     controls = ", ".join(f"q[{qubit}]" for qubit in range(20))
-    body = (
-        f"qubit[21] q; bit c; x q[3]; x q[11]; ctrl(20) @ x {controls}, q[20]; c = measure q[20];"
-    )
+    start = 'OPENQASM 3.0; include "stdgates.inc"; qubit[21] q; bit c; x q[3]; x q[11];'
+    gate, end = f"ctrl(20) @ x {controls}, q[20];", "c = measure q[20];"
+    write("m/Origin_programs/p.qasm", start + gate + end)
+    mutant = write("m/Mutated_programs/Mutants_p/RemoveGate_3_.qasm", start + end)
     inputs = ",".join(map(str, range(20)))
-    write("m/Origin_programs/p.qasm", f'OPENQASM 3.0; include "stdgates.inc"; {body}')
-    mutant = write(
-        "m/Mutated_programs/Mutants_p/RemoveGate_3_.qasm",
-        f'OPENQASM 3.0; {body.split("x q[3]")[0]} include "stdgates.inc"; x q[3]; x q[11]; c = measure q[20];',
-    )
     run = mutate(
         *FAST,
         "--mutants",
