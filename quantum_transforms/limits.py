@@ -10,6 +10,7 @@ MAX_ROWS = 100_000
 MAX_SHOTS = 10_000_000
 MAX_CLBITS = 1024
 MAX_NESTING = 100
+MAX_ANGLE = 1e8
 # One double-precision state of 30 qubits takes 16 GiB, and the engine indexes with 32 bits.
 QUBIT_CEILING = 30
 

@@ -1,7 +1,6 @@
 """A Qiskit circuit as a flat one of ours. Both OpenQASM readers end here."""
 
 from collections.abc import Iterator, Sequence
-from math import isfinite
 from typing import Any
 
 from qiskit import qasm2
@@ -22,7 +21,7 @@ from quantum_transforms.circuit.model import (
     condition_of,
 )
 from quantum_transforms.errors import ProgramError
-from quantum_transforms.limits import Limits, check_clbits, check_nesting
+from quantum_transforms.limits import MAX_ANGLE, Limits, check_clbits, check_nesting
 
 QISKIT_GATES: dict[str, Any] = {
     instruction.name: instruction.constructor
@@ -121,8 +120,12 @@ def _angles(operation: Any) -> tuple[float, ...]:
             f"the gate {operation.name!r} has the unbound parameter "
             f"{', '.join(map(str, operation.params))}. Give it a number."
         ) from None
-    if not all(map(isfinite, angles)):
-        raise ProgramError(f"the gate {operation.name!r} has the angle {angles}: not finite.")
+    for angle in angles:
+        if not abs(angle) <= MAX_ANGLE:
+            raise ProgramError(
+                f"the gate {operation.name!r} has the angle {angle:g}, and past {MAX_ANGLE:g} "
+                "rounding decides what a gate does. Take whole turns off it."
+            )
     return angles
 
 

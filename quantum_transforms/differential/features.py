@@ -21,7 +21,7 @@ from quantum_transforms.differential.statements import (
 )
 
 MID_CIRCUIT, MEASURED_TWICE = "mid-circuit measurement", "qubit measured twice"
-UNWRITTEN = "if on an unwritten bit"
+UNWRITTEN, TOO_LARGE = "if on an unwritten bit", "if with too large a value"
 NAME_FEATURES = ("capitals in the name of a user gate", "name of a user gate")
 
 
@@ -32,7 +32,7 @@ def circuit_features(circuit: Circuit) -> set[str]:
     for index, operation in enumerate(circuit.operations):
         for clause in condition_of(operation):
             if clause.value >> len(clause.clbits):
-                found.add("if with too large a value")
+                found.add(TOO_LARGE)
             elif not written.issuperset(clause.clbits):
                 found.add(UNWRITTEN)
             else:
@@ -67,9 +67,9 @@ def language_features(text: str) -> list[str]:
     tests = {
         NAME_FEATURES[0]: any(name != name.lower() for name in named),
         NAME_FEATURES[1]: named,
+        "unary minus in an angle": re.search(r"(^|[-+*/^( ])-", formulas),
         "function in an angle": re.search(r"[a-z]\(", formulas),
         "power in an angle": "^" in formulas or "**" in formulas,
-        "unary minus in an angle": re.search(r"(^|[-+*/( ])-", formulas),
         "barrier in a user gate": "barrier" in bodies,
         "empty user gate": re.search(r"\{\s*\}", code),
         "gate modifier": "@" in code,

@@ -15,6 +15,7 @@ from quantum_transforms.differential.examining import OUR_SIDE, Suspect, is_inhe
 from quantum_transforms.differential.features import (
     MEASURED_TWICE,
     MID_CIRCUIT,
+    TOO_LARGE,
     UNWRITTEN,
     circuit_features,
     language_features,
@@ -124,7 +125,7 @@ class Shrinker:
         found = circuit_features(self.specimen.noise.apply(circuit))
         if any(feature.startswith("if") for feature in found):
             found -= {MID_CIRCUIT}
-        found = found - {MEASURED_TWICE} or found
+        found = {TOO_LARGE} & found or found - {MEASURED_TWICE} or found
         if not self.is_flat and self.suspect.route == IMPORTED:
             return [
                 *(language_features(self.specimen.text) or ["the text as written"])[:1],

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import combinations, permutations
+from itertools import combinations, pairwise, permutations
 from math import pi
 from typing import TypeVar
 
@@ -175,9 +175,12 @@ def _simpler_angles(angle: str) -> Iterator[str]:
     yield "1"
     tokens = re.findall(r"[\d.]+(?:e[-+]?\d+)?|\w+|\S", angle)
     spans = sorted(combinations(range(len(tokens) + 1), 2), key=lambda span: span[1] - span[0])
+    options = [tokens[start:end] for start, end in spans[:200]]
     for start, end in spans[:200]:
-        yield "".join(tokens[start:end])
-    for start, end in spans[:200]:
-        yield "".join([*tokens[:start], *tokens[end:]])
-        if end - start > 1:
-            yield "".join([*tokens[:start], "2", *tokens[end:]])
+        options += [
+            [*tokens[:start], *middle, *tokens[end:]] for middle in ([], ["2"])[: end - start]
+        ]
+    for option in options:
+        # Two numbers side by side would run together into another.
+        if not any(a[-1].isalnum() and b[0] not in "+-*/^()" for a, b in pairwise(option)):
+            yield "".join(option)

@@ -11,7 +11,7 @@ each against Chernoff's bound, which holds for any number of shots:
 The tests share alpha by Bonferroni's rule.
 """
 
-from math import log, log2
+from math import log, log2, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -56,6 +56,8 @@ class FitTest(NamedTuple):
     """About how many cells there are at each level."""
     deviate: float
     """The normal deviate of the G-test's share of alpha."""
+    shots: int
+    pooled: bool
 
 
 def fit_test(probabilities: Array, shots: int, alpha: float, bits_of: Array) -> FitTest:
@@ -65,10 +67,12 @@ def fit_test(probabilities: Array, shots: int, alpha: float, bits_of: Array) -> 
     order = np.argsort(sizes, kind="stable")
     cell_of, depth_of, cells, tails, repeat_chance = _pool(probabilities, order, shots)
     pooled = len(cells) < np.count_nonzero(cell_of >= 0)
-    if not pooled:
-        tails, depth_of = tails[:0], np.zeros_like(depth_of)
     spanned = int(np.bitwise_or.reduce(bits_of)) if len(bits_of) else len(probabilities) - 1
-    bits = [bit for bit in range(spanned.bit_length() if pooled else 0) if spanned >> bit & 1]
+    bits = [
+        bit
+        for bit in range(spanned.bit_length() if pooled or len(cells) > 4 else 0)
+        if spanned >> bit & 1
+    ]
     pairs = np.array([(a, b) for a in bits for b in (*bits, _MOST_BITS) if a < b], np.int32)
     pairs = pairs.reshape(-1, 2)
     labels = bits_of if len(bits_of) else np.arange(len(probabilities), dtype=np.int32)
@@ -79,10 +83,11 @@ def fit_test(probabilities: Array, shots: int, alpha: float, bits_of: Array) -> 
         g_limit = float(chdtri(len(cells) - 1, alpha * g_share) * williams)
     sides = 2 * (len(pairs) + len(tails)) + 1
     event_limit = log(sides / (alpha * (_EVENT_SHARE if len(cells) > 1 else 1)))
+    level_of, resolved = _levels(probabilities, sizes, cell_of >= 0)
     return FitTest(
         *(cell_of, depth_of, bits_of, cells, tails, pairs, _parities(probabilities, labels, pairs)),
-        *(repeat_chance if pooled else 1.0, g_limit, event_limit),
-        *(*_levels(probabilities, sizes, cell_of >= 0), float(-ndtri(alpha * g_share))),
+        *(repeat_chance, g_limit, event_limit, level_of, resolved),
+        *(float(-ndtri(alpha * g_share)), shots, bool(pooled)),
     )
 
 
@@ -170,10 +175,31 @@ def divergence(share: float, chance: float) -> float:
 
 
 @inner
+def chi_square_limit(freedom: float, deviate: float) -> float:
+    """By Wilson and Hilferty's cube root."""
+    spread = 2 / (9 * freedom)
+    return freedom * (1 - spread + deviate * sqrt(spread)) ** 3
+
+
+@inner
+def _cells_misfit(test: FitTest, tally: Array, shots: int) -> bool:
+    enough = _LEAST_EXPECTED / shots if shots < test.shots else 0.0
+    g, freedom, count, chance, remaining = 0.0, -1, 0, 0.0, 1.0
+    for cell in range(len(test.cells)):
+        count, chance = count + tally[cell], chance + test.cells[cell]
+        remaining -= test.cells[cell]
+        if not enough or min(chance, remaining) >= enough or cell == len(test.cells) - 1:
+            g += 2 * count * log(count / (shots * chance)) if count else 0.0
+            freedom, count, chance = freedom + 1, 0, 0.0
+    return freedom > 0 and g > (chi_square_limit(freedom, test.deviate) if enough else test.g_limit)
+
+
+@inner
 def judge_fit(test: FitTest, drawn: Array, seen: Array, counts: Array, tally: Array) -> int:
     """`drawn` has each shot's outcome, `seen` each outcome once, and `counts` is by outcome.
 
-    `tally` is scratch space, as long as the cells and tails together, and one more.
+    `tally` is scratch space, as long as the cells and tails together, and one more. Given fewer
+    shots than the test was made for, it merges cells: close to the test for so many shots.
     """
     shots, num_cells = len(drawn), len(test.cells)
     tally[: num_cells + len(test.tails) + 1] = 0
@@ -182,12 +208,10 @@ def judge_fit(test: FitTest, drawn: Array, seen: Array, counts: Array, tally: Ar
             return RULED_OUT
         tally[np.uint64(test.cell_of[outcome])] += counts[outcome]
         tally[np.uint64(num_cells + test.depth_of[outcome])] += counts[outcome]
-    g = 0.0
-    for cell in range(num_cells):
-        if tally[cell]:
-            g += 2 * tally[cell] * log(tally[cell] / (shots * test.cells[cell]))
-    if g > test.g_limit:
+    if _cells_misfit(test, tally, shots):
         return MISFIT
+    if not test.pooled and (shots == test.shots or shots * test.cells[-1] >= _LEAST_EXPECTED):
+        return FITS
     limit, deeper = test.event_limit / shots, 0
     for tail in range(len(test.tails) - 1, -1, -1):
         deeper += tally[num_cells + tail + 1]

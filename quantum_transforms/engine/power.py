@@ -1,14 +1,14 @@
-"""How likely the goodness-of-fit test is to kill a mutant, at each number of shots.
+"""How likely the goodness-of-fit test is to kill a mutant, at more shots than it was given.
 
 It is an estimate from the exact distributions: the chance of a ruled-out outcome, and the normal
-approximation to a noncentral chi-square. It leaves out the test's events.
+approximation to a noncentral chi-square. It leaves out the test's events, and so errs low.
 """
 
 from math import erfc, exp, log, sqrt
 
 import numpy as np
 
-from quantum_transforms.engine.fit import FitTest
+from quantum_transforms.engine.fit import FitTest, chi_square_limit
 from quantum_transforms.engine.jit import inner
 from quantum_transforms.engine.results import Array
 
@@ -39,13 +39,9 @@ def estimate_powers(
     for level in range(len(powers)):
         shots = 2.0**level
         resolved += by_level[level]
-        # With fewer shots the cells are coarser, and show their share of what today's cells show.
-        freedom = max(test.resolved[level] - 1, 1.0)
-        shown = min(1.0, (freedom + 1) / num_cells)
-        noncentrality = 2 * shots * (resolved + shown * max(0.0, pooled - resolved))
-        # Wilson and Hilferty's cube root, for the threshold and for the statistic.
-        spread = 2 / (9 * freedom)
-        limit = freedom * (1 - spread + test.deviate * sqrt(spread)) ** 3
+        freedom = max(test.resolved[level] - 1, num_cells - 1, 1.0)
+        noncentrality = 2 * shots * max(pooled, resolved)
+        limit = chi_square_limit(freedom, test.deviate)
         mean = freedom + noncentrality
         spread = 2 * (freedom + 2 * noncentrality) / (9 * mean**2)
         missed = erfc((1 - spread - (limit / mean) ** (1 / 3)) / sqrt(2 * spread)) / 2

@@ -194,22 +194,28 @@ def _draw(work: Workspace, seed: Any) -> None:
 
 
 @inner
+def _count(work: Workspace, shots: int) -> int:
+    """Puts the first shots in `counts`, for the caller to clear, and says how many were `seen`."""
+    distinct = 0
+    for outcome in work.drawn[:shots]:
+        work.seen[np.uint64(distinct)] = outcome
+        distinct += work.counts[outcome] == 0
+        work.counts[outcome] += 1
+    return distinct
+
+
+@inner
 def shoot(
     work: Workspace, seed: Any, standard: Standard, trials: Trials, row: int, judged: bool
 ) -> None:
     """Samples the surveyed distribution and, if `judged`, tests the shots."""
     _draw(work, seed)
-    counts, distinct = work.counts, 0
-    for outcome in work.drawn:
-        work.seen[np.uint64(distinct)] = outcome
-        distinct += counts[outcome] == 0
-        counts[outcome] += 1
-    seen = work.seen[:distinct]
+    counts, seen = work.counts, work.seen[: _count(work, len(work.drawn))]
     if judged:
         fit = judge_fit(standard.fit, work.drawn, seen, counts, work.tally)
         if fit != FITS:
             trials.flags[row] |= SHOWS_RULED_OUT if fit == RULED_OUT else MISFITS
-        for outcome in seen[: distinct if fit == RULED_OUT else 0]:
+        for outcome in seen[: len(seen) if fit == RULED_OUT else 0]:
             if standard.fit.cell_of[outcome] < 0:
                 trials.witnesses[row] = outcome
                 break
@@ -234,9 +240,21 @@ def foresee(
     missed = not flags & (SHOWS_RULED_OUT | MISFITS) or (
         standard.asserts_distribution and not flags & FAILS_ASSERTION
     )
-    if trials.distances[row] >= SAME and (always or missed):
-        test = standard.fit
-        estimate_powers(work.weights, total, standard.control, test, work.sums, trials.powers[row])
+    if trials.distances[row] < SAME or not (always or missed):
+        return
+    powers, level, killed = trials.powers[row], 0, False
+    estimate_powers(work.weights, total, standard.control, standard.fit, work.sums, powers)
+    # For fewer shots there is no need to estimate: the first of those drawn are tested.
+    while 2 << level <= len(work.drawn):
+        if not killed:
+            seen = work.seen[: _count(work, 1 << level)]
+            killed = (
+                judge_fit(standard.fit, work.drawn[: 1 << level], seen, work.counts, work.tally)
+                != FITS
+            )
+            for outcome in seen:
+                work.counts[outcome] = 0
+        powers[level], level = killed, level + 1
 
 
 @entry

@@ -53,9 +53,12 @@ def candidate_inputs(size: int, seed: int) -> list[str]:
     return list(dict.fromkeys([*basis, *others]))
 
 
-def shots_for(powers: Array, power: float) -> Array:
-    """For each row of `powers`, the fewest shots that kill with at least that chance."""
-    enough = powers >= power
+def shots_for(powers: Array, power: float, shots: int) -> Array:
+    """For each row of `powers`, the fewest shots that kill with at least that chance.
+
+    Below the `shots` that were drawn, `powers` tells what happened and not what is likely.
+    """
+    enough = (powers >= power) & (np.arange(powers.shape[1]) >= shots.bit_length() - 1)
     return np.where(enough.any(axis=1), 2 ** enough.argmax(axis=1), NO_SHOTS)
 
 
@@ -151,7 +154,7 @@ class Examiner:
         """Notes what one input shows, and says whom it would kill at the usual shots."""
         trials = self.trials([edits[i] for i in chosen.tolist()], preparation(self.qubits, letters))
         usual, differs = self.settings.shots, trials.flags & DIFFERS > 0
-        shots = shots_for(trials.powers, _SURE)
+        shots = shots_for(trials.powers, _SURE, usual)
         if self.settings.oracle in ("top", "exact"):
             shots = trials.flags & (OTHER_TOP if self.settings.oracle == "top" else DIFFERS) > 0
         shots = np.where(

@@ -101,7 +101,7 @@ def _tests_on_shots(row: Row, settings: Settings) -> bool:
 def _shots_needed(powers: Array, shots: int, settings: Settings) -> Array:
     """More than the row has, even if luck was against it."""
     # The powers are for alpha, of which each assertion of a suite gets only a share.
-    needed = shots_for(powers, _ENOUGH if settings.oracle == "distribution" else _AMPLE)
+    needed = shots_for(powers, _ENOUGH if settings.oracle == "distribution" else _AMPLE, shots)
     return np.where(needed == NO_SHOTS, MAX_SHOTS + 1, np.maximum(needed, 2 ** shots.bit_length()))
 
 

@@ -119,10 +119,8 @@ def test_both_reports_fit_a_phone(hostile, hunt, open_report, scheme):
             page.evaluate("getComputedStyle(document.body).backgroundColor")[4:].split(",")[0]
         )
         assert (red > 128) == (scheme == "light")
-    assert (
-        page.locator("#features tr", has_text="cu3").get_by_role("link").first.inner_text()
-        == "wrong"
-    )
+    row = page.locator("#features tr", has_text="cu3")
+    assert "wrong" in row.get_by_role("link").all_inner_texts()
 
 
 @in_browser

@@ -139,7 +139,7 @@ def chain(header, depth):
         ("qreg q[1]; opaque magic a; magic q[0];", "'magic' is not supported"),
         ("qreg q[1]; rx(1/0) q[0];", "line 3"),
         ("gate g(t) a { rx(1/t) a; } qreg q[1]; g(0) q[0];", "program.qasm"),
-        ("qreg q[1]; rx(1e999) q[0];", "not finite"),
+        ("qreg q[1]; rx(1e999) q[0];", "has the angle inf"),
         ("qreg q[1];", "it is empty"),
         ("", "it is empty"),
         ("qreg q[60]; h q;", "60 qubits, and the limit is 24"),
