@@ -57,13 +57,29 @@ def main(folder):
     suite_seconds(folder, 1)
     singles = 32 * suite_seconds(folder, 1)
     print_heading("Job", "Seconds", "Against, s", "Ratio")
-    for name, options in {"": {}, ", stopping at the first kill": {"stop_at_first_kill": True}}.items():
+    for name, options in {
+        "": {},
+        ", stopping at the first kill": {"stop_at_first_kill": True},
+    }.items():
         own = suite_seconds(folder, 32, **options)
-        print_row(f"32 inputs on 12 qubits{name}; 32 single runs", f"{own:.1f}", f"{singles:.1f}", f"{own / singles:.2f}")
-    for name, circuit in {"transpiles": "transpile(ghz(), simulator)", "only runs Aer": "ghz()"}.items():
+        print_row(
+            f"32 inputs on 12 qubits{name}; 32 single runs",
+            f"{own:.1f}",
+            f"{singles:.1f}",
+            f"{own / singles:.2f}",
+        )
+    for name, circuit in {
+        "transpiles": "transpile(ghz(), simulator)",
+        "only runs Aer": "ghz()",
+    }.items():
         timing = plug_in_timing(folder / name, circuit)
         own, tests = timing["seconds"], timing["seconds_in_tests"]
-        print_row(f"The plug-in, on a test that {name}; its reruns", f"{own:.2f}", f"{tests:.2f}", f"{own / tests:.2f}")
+        print_row(
+            f"The plug-in, on a test that {name}; its reruns",
+            f"{own:.2f}",
+            f"{tests:.2f}",
+            f"{own / tests:.2f}",
+        )
 
 
 if __name__ == "__main__":

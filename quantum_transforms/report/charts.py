@@ -1,6 +1,6 @@
 """The numbers of the report's charts and cards."""
 
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
 from quantum_transforms.report.stored import Record, likeliest_of
@@ -36,6 +36,12 @@ def bars(breakdown: dict[str, dict[str, Any]]) -> list[Bar]:
     if len(found) > MOST_BARS:
         found.sort(key=lambda bar: -bar.total["survived"])
     return found[:MOST_BARS]
+
+
+def without_common_folder(by_path: dict[str, Any]) -> dict[str, Any]:
+    folders = zip(*(path.split("/")[:-1] for path in by_path), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, folders)))
+    return {path.split("/", shared)[-1]: value for path, value in by_path.items()}
 
 
 class Card(NamedTuple):

@@ -20,13 +20,12 @@ from quantum_transforms.differential.findings import (
     suspect_key,
 )
 from quantum_transforms.differential.sources import generated_cases
-from quantum_transforms.store import avro
 from quantum_transforms.store.run_folder import FINDING_FILES
 from quantum_transforms.transforms.concurrency import FlatMapInWorkers
 from quantum_transforms.transforms.mutation import ExpandMutants, JoinBranches, RunBranch
 from quantum_transforms.transforms.reading import emit_cases
 from quantum_transforms.transforms.stage import KEYED, Merge, Stage, count_case
-from quantum_transforms.transforms.writing import write_blocks
+from quantum_transforms.transforms.writing import encode_blocks, write_blocks
 
 
 class GeneratePrograms(beam.PTransform):
@@ -121,7 +120,5 @@ class WriteFindings(beam.PTransform):
         self.folder = os.fspath(folder)
 
     def expand(self, findings: Any) -> Any:
-        blocks = findings | "Encode" >> beam.Map(
-            lambda each: avro.block(avro.encode("finding", each))
-        )
+        blocks = findings | "Encode" >> encode_blocks("finding")
         return write_blocks(blocks, self.folder, FINDING_FILES)

@@ -6,12 +6,11 @@ from typing import Any
 import apache_beam as beam
 
 from quantum_transforms.storage import file_name
-from quantum_transforms.store import avro
 from quantum_transforms.store.run_folder import KILL_FILES, SUITE_FILES
 from quantum_transforms.transforms.concurrency import FlatMapInWorkers
 from quantum_transforms.transforms.files import BeamStorage
 from quantum_transforms.transforms.stage import KEYED, Merge, Stage
-from quantum_transforms.transforms.writing import write_blocks
+from quantum_transforms.transforms.writing import encode_blocks, write_blocks
 from quantum_transforms.work.benches import load_engine
 from quantum_transforms.work.suites import merge_facts, review_suite
 
@@ -47,11 +46,7 @@ class WriteSuites(Stage):
         self.folder = folder
 
     def expand(self, batches: Any) -> Any:
-        reviews = (
-            batches
-            | ReviewSuites(self.settings)
-            | "Encode" >> beam.Map(lambda each: avro.block(avro.encode("suite", each)))
-        )
+        reviews = batches | ReviewSuites(self.settings) | "Encode" >> encode_blocks("suite")
         parts = batches | "Take parts" >> beam.FlatMap(lambda batch: batch.matrix_parts)
         tables = (
             parts

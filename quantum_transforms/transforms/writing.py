@@ -39,6 +39,16 @@ class _BlockSink(FileBasedSink):
         file.write(block)
 
 
+def encode_blocks(schema: str) -> Any:
+    """Records in, and a block for each out."""
+
+    # Without the annotation Beam infers the type from the byte code, which is slow.
+    def encode(record: Any) -> bytes:
+        return avro.block(avro.encode(schema, record))
+
+    return beam.Map(encode)
+
+
 def write_blocks(blocks: Any, folder: str, name: str) -> Any:
     """Writes `folder/name-*.avro`."""
     sink = _BlockSink(BeamStorage().join(folder, name), files.SCHEMA_OF_FILES[name])
@@ -63,12 +73,13 @@ class WriteResults(beam.PTransform):
                 files.PLACE_FILES,
             )
         }
-        blocks[files.TALLY_FILES] = tallies | beam.MapTuple(_tally_block)
+        blocks[files.TALLY_FILES] = (
+            tallies | beam.MapTuple(_tally_record) | "Encode tallies" >> encode_blocks("tally")
+        )
         blocks[files.SURVIVAL_FILES] = (
             tallies
             | beam.FlatMapTuple(survival_records)
-            | "Encode survival"
-            >> beam.Map(lambda record: avro.block(avro.encode("survival", record)))
+            | "Encode survival" >> encode_blocks("survival")
         )
         blocks[files.HIGHLIGHT_FILES] = (
             batches
@@ -84,8 +95,8 @@ def _block_of(batch: Any, name: str) -> Iterator[bytes]:
         yield block
 
 
-def _tally_block(key: str, tally: Any) -> bytes:
-    return avro.block(avro.encode("tally", Group.of(key)._asdict() | {"counters": tally}))
+def _tally_record(key: str, tally: Any) -> dict[str, Any]:
+    return Group.of(key)._asdict() | {"counters": tally}
 
 
 class ExportMutants(beam.PTransform):

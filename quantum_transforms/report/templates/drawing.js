@@ -36,7 +36,7 @@ function drawOperation(group, {kind, label, controls, qubits, column}) {
   shape(group, "line", {x1: x, x2: x, y1: top, y2: bottom});
   qubits.forEach((qubit, index) => {
     const y = rowY(qubit);
-    if (index < controls) return shape(group, "circle", {class: "body", cx: x, cy: y, r: 6});
+    if (index < controls) return shape(group, "circle", {class: "body control", cx: x, cy: y, r: 5});
     shape(group, "rect", {class: "body", x: x - 20, y: y - 13, width: 40, height: 26, rx: kind === "gate" ? 4 : 13});
     shape(group, "text", {x, y}, label);
   });
