@@ -68,6 +68,6 @@ setup(
             "pytest-xdist",
             "setuptools>=70",
         ],
-        "lint": ["import-linter", "mypy", "ruff"],
+        "lint": ["import-linter", "mypy", "pytest", "ruff"],
     },
 )

@@ -25,8 +25,6 @@ def exit_code(command: Callable[[], int]) -> int:
     except UsageError as error:
         print(f"error: {error}", file=sys.stderr)
         return BAD_USAGE
-    except BrokenPipeError:
-        return OK
     except (RunFailedError, OSError) as error:
         if logging.getLogger().isEnabledFor(logging.INFO):
             traceback.print_exc()
@@ -35,6 +33,14 @@ def exit_code(command: Callable[[], int]) -> int:
     except KeyboardInterrupt as error:
         print("Interrupted.", *_notes(error), sep="\n", file=sys.stderr)
         return INTERRUPTED
+
+
+def show(printer: Callable[..., None], *arguments: object) -> None:
+    """Prints a summary. If nobody is reading, Rich would exit with a code of its own."""
+    from rich.console import Console
+
+    with contextlib.suppress(SystemExit):
+        printer(*arguments, Console(highlight=False))
 
 
 def _notes(error: BaseException) -> list[str]:

@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rich.console import Console
-
-from pipelines.command import NOT_TRUSTWORTHY, OK
+from pipelines.command import NOT_TRUSTWORTHY, OK, show
 from quantum_transforms.differential.sources import generated_cases
 from quantum_transforms.report.hunt_terminal import print_hunt_summary
 from quantum_transforms.settings import Settings
@@ -47,6 +45,15 @@ def run(
     if folder is None:
         return OK
     summary = folder.read_json(SUMMARY)
-    print_hunt_summary(folder, summary, Console(highlight=False))
+    show(print_hunt_summary, folder, summary)
+    return NOT_TRUSTWORTHY if _fails(summary, has_baseline=baseline is not None) else OK
+
+
+def _fails(summary: dict[str, Any], has_baseline: bool) -> bool:
+    """A baseline excuses the errors of known faults and abstentions, unless nothing ran at all."""
     hunt = summary["differential"]
-    return NOT_TRUSTWORTHY if hunt["new"] or hunt["programs_unexamined"] else OK
+    if hunt["new"] or hunt["programs_unexamined"]:
+        return True
+    if has_baseline:
+        return not (hunt["programs_passed"] or hunt["findings"])
+    return bool(summary["mutation"]["errors"])

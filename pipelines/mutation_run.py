@@ -4,9 +4,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from rich.console import Console
-
-from pipelines.command import NOT_TRUSTWORTHY, OK, UNDER_THRESHOLD
+from pipelines.command import NOT_TRUSTWORTHY, OK, UNDER_THRESHOLD, show
 from quantum_transforms.cases.case import Case
 from quantum_transforms.circuit.edit import Edit
 from quantum_transforms.report.terminal import print_summary
@@ -20,7 +18,8 @@ from quantum_transforms.transforms.mutation_run import run_mutation
 from quantum_transforms.transforms.runners import beam_options
 from quantum_transforms.work.case_stages import expand_case
 from quantum_transforms.work.dispatch import Dispatch
-from quantum_transforms.work.export import Export, program_names
+from quantum_transforms.work.experiment import Experiment
+from quantum_transforms.work.export import Export, program_names, why_not_exportable
 from quantum_transforms.work.listing import list_mutants
 from quantum_transforms.work.loading import load_cases
 from quantum_transforms.work.packed import mutants_of, unpack
@@ -41,12 +40,18 @@ def run(
         filters = (options.get(f"export_{name}") for name in ("status", "operators", "distance"))
         export = Export(storage, absolute(options["export_mutants"]), *filters, names)  # type: ignore[arg-type, call-arg]
     if options.get("list"):
-        return _list(cases, Dispatch(settings, storage), export)
+        try:
+            return _list(cases, Dispatch(settings, storage), export)
+        except BrokenPipeError:
+            # Whoever reads the list has seen enough; but an export would be cut short.
+            if export:
+                raise
+            return OK
     folder = run_mutation(settings, cases, runner_options, options, export)
     if folder is None:
         return OK
     summary = folder.read_json(SUMMARY)
-    print_summary(folder, summary, Console(highlight=False))
+    show(print_summary, folder, summary)
     return _exit_code(summary, options.get("fail_under"))
 
 
@@ -54,9 +59,15 @@ def _exit_code(summary: dict[str, Any], threshold: float | None) -> int:
     if under := is_under(summary, threshold):
         score = percent(headline_score(summary))
         print(f"The score, {score}, is under --fail_under {threshold:g}.", file=sys.stderr)
-    if not is_trustworthy(summary):
+    if not is_trustworthy(summary) or summary["export_errors"]:
         return NOT_TRUSTWORTHY
     return UNDER_THRESHOLD if under else OK
+
+
+def _export_problem(experiment: Experiment, settings: Settings) -> str | None:
+    if not experiment.selection.size:
+        return None
+    return why_not_exportable(unpack(experiment.programs[settings.mutated]))
 
 
 def _list(cases: list[Case], dispatch: Dispatch, export: Export | None) -> int:
@@ -67,6 +78,10 @@ def _list(cases: list[Case], dispatch: Dispatch, export: Export | None) -> int:
         for problem in {variant.problem for variant in experiment.variants} - {None}:
             print(printable(f"ERROR {case.case_id}: {problem}"), file=sys.stderr)
             code = NOT_TRUSTWORTHY
+        if export and (problem := _export_problem(experiment, settings)):
+            print(printable(f"ERROR {case.case_id}: {problem}"), file=sys.stderr)
+            code = NOT_TRUSTWORTHY
+            continue
         label = printable(case.source.path) if case.source else "grover"
         for mutant in list_mutants(experiment, settings):
             print(printable(mutant.case_id), mutant.operator, label, mutant.change, sep="\t")

@@ -6,12 +6,10 @@ from typing import ClassVar, NamedTuple
 
 from quantum_transforms.branches.routes import TRANSLATED, Exported, Probe, Route
 from quantum_transforms.circuit.declarations import Register
-from quantum_transforms.circuit.deferral import Deferred, defer
+from quantum_transforms.circuit.deferral import Deferred, defer, most_wires
 from quantum_transforms.circuit.grover import Grover
 from quantum_transforms.circuit.histogram import Histogram
 from quantum_transforms.circuit.model import Circuit
-
-_MOST_DEFERRED_WIRES = 20
 
 _SCRIPT = """\
 from {0} import {1}
@@ -118,5 +116,5 @@ def as_written(probe: Probe) -> tuple[Register, ...]:
 def static_form(circuit: Circuit, most_noisy_wires: int) -> Deferred | None:
     """The circuit with its measurements deferred, or None if that is too wide to be run exactly."""
     deferred = defer(circuit)
-    most = most_noisy_wires if circuit.is_noisy else max(circuit.num_qubits, _MOST_DEFERRED_WIRES)
+    most = most_noisy_wires if circuit.is_noisy else most_wires(circuit)
     return deferred if deferred.num_wires <= most else None

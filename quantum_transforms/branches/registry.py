@@ -7,6 +7,7 @@ from functools import cache
 from importlib import metadata
 
 from quantum_transforms.branches.elsewhere import Elsewhere, ProxyBranch
+from quantum_transforms.branches.installed import installed_versions, version_of_class
 from quantum_transforms.branches.protocol import Branch
 from quantum_transforms.errors import UsageError, unknown_name
 
@@ -84,15 +85,10 @@ def package_versions(spec: BranchSpec) -> dict[str, str]:
     if isinstance(spec, Elsewhere):
         return spec.versions()
     if not isinstance(spec, str):
-        return {}
+        return {spec.name: version_of_class(spec)}
     if spec in _BUILT_IN:
         return installed_versions(*_BUILT_IN[spec][1])
     provider = _entry_points()[spec].dist
     assert provider is not None
     required = [re.split(r"[^\w.-]", line)[0] for line in provider.requires or ()]
     return installed_versions(provider.name, *required)
-
-
-def installed_versions(*packages: str) -> dict[str, str]:
-    found = ((name, next(iter(metadata.distributions(name=name)), None)) for name in packages)
-    return {name: package.version for name, package in found if package}

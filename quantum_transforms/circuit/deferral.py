@@ -24,6 +24,8 @@ from quantum_transforms.circuit.model import (
 )
 from quantum_transforms.circuit.synthesis import controlled_matrix
 
+_MOST_DEFERRED_WIRES = 20
+
 StaticOperation = Gate | Channel | Barrier
 _Pattern = dict[int, int]
 _Wire = TypeVar("_Wire", bound=int | None)
@@ -196,3 +198,8 @@ class _Deferral:
 
 def _put(items: tuple[_Wire, ...], index: int, item: _Wire) -> tuple[_Wire, ...]:
     return (*items[:index], item, *items[index + 1 :])
+
+
+def most_wires(circuit: Circuit) -> int:
+    """How wide deferral may make a circuit without noise. Each further wire doubles its cost."""
+    return max(circuit.num_qubits, _MOST_DEFERRED_WIRES)

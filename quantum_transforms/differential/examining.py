@@ -73,6 +73,11 @@ def run_routes(docket: Docket, branch: str, dispatch: Dispatch) -> list[Outcome]
         return [Outcome(failure_answer(branch, error))]
 
 
+def may_pass(kind: str, message: str) -> bool:
+    """Whether a busy machine could be the cause. Such a fault is tried again, and never kept."""
+    return kind in (probing.TIMEOUT, probing.CRASH) or "MemoryError" in message
+
+
 def is_inherited(route: str, outcome: Outcome, translated: Outcome) -> bool:
     """An optimiser is not blamed for what the simulator gets wrong without it."""
     return route.startswith("optimised") and bool(outcome.fault and translated.fault)
@@ -88,7 +93,7 @@ def examine(
         ruling = Ruling(*fields)
     else:
         ruling, faults, tallies, is_sound = _rule(docket, replies, dispatch)
-        if is_sound and all(kind != probing.TIMEOUT for _, _, kind, _ in faults):
+        if is_sound and not any(may_pass(kind, message) for _, _, kind, message in faults):
             dispatch.keep(case.content(), json.dumps([ruling, faults, tallies]).encode())
         tallies[Group("all", RUN).key] = {"unexamined": not is_sound}
     row = case.rows[0]

@@ -18,6 +18,7 @@ Finding = dict[str, Any]
 """As in `schemas/finding.avsc`."""
 
 _KEPT_OUTCOMES = 64
+_NOT_REPRODUCIBLE = ["not reproducible"]
 
 
 def suspect_key(suspect: Suspect) -> str:
@@ -44,14 +45,15 @@ def investigate(suspect: Suspect, dispatch: Dispatch) -> Finding:
         finding = json.loads(stored)
     else:
         finding = _shrunk(suspect, dispatch)
-        dispatch.keep(name, json.dumps(finding).encode())
+        if finding["features"] != _NOT_REPRODUCIBLE:
+            dispatch.keep(name, json.dumps(finding).encode())
     return finding | {"programs": list(suspect.programs)}
 
 
 def _shrunk(suspect: Suspect, dispatch: Dispatch) -> Finding:
     shrinker = Shrinker(suspect, dispatch)
     shrinker.shrink()
-    features = shrinker.features() if shrinker.outcome else ["not reproducible"]
+    features = shrinker.features() if shrinker.outcome else _NOT_REPRODUCIBLE
     # An error tells faults apart better than features do, unless it quotes a name from the program.
     by_words = suspect.kind == probing.REFUSED and features[0] not in NAME_FEATURES
     cause = gist(suspect.message) if by_words else features

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from quantum_transforms.branches.protocol import Result, UnsupportedError
 from quantum_transforms.branches.registry import load_branch
-from quantum_transforms.branches.routes import TRANSLATED, Exported, Probe
+from quantum_transforms.branches.routes import IMPORTED, TRANSLATED, Exported, Probe
 from quantum_transforms.circuit.declarations import is_version_3, registers
 from quantum_transforms.circuit.histogram import Histogram, outcome_codes
 from quantum_transforms.circuit.model import Circuit
@@ -113,7 +113,7 @@ def _try_route(
         if isinstance(result, Exported):
             exported, result = result.text, _meaning_of(result)
         # An optimiser may approximate a little, and an exporter round its angles.
-        precise = branch.double_precision and route == TRANSLATED
+        precise = branch.double_precision and route in (TRANSLATED, IMPORTED)
         counts, exact = (None, result.histogram) if result.exact else (result.histogram, None)
         answer = Answer(name, names.OK, "", result.engine, counts, exact, precise, route)
         is_right = agree(reference, answer, fresh_sample)

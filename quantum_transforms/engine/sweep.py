@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from quantum_transforms.circuit.deferral import defer, is_relabelled
+from quantum_transforms.circuit.deferral import defer, is_relabelled, most_wires
 from quantum_transforms.circuit.edit import Edit
 from quantum_transforms.circuit.histogram import SAME, Histogram, outcome_codes
 from quantum_transforms.circuit.model import Circuit, Gate, qubits_of
@@ -31,7 +31,6 @@ from quantum_transforms.engine.sweep_kernel import (
 )
 from quantum_transforms.engine.trial import Standard, Workspace
 
-_MOST_DEFERRED_WIRES = 20
 # Below this, sampling costs more than simulating, and single precision would gain nothing.
 _FEWEST_WIRES_FOR_SINGLE = 11
 # Single precision moves a distance by about a fifth of this times the root of the passes.
@@ -56,7 +55,7 @@ class Sweep:
         whole = circuit.with_operations(chain(preparation, *noisy))
         self.mixed = noise.model != "none"
         deferred = defer(whole, editable=True)
-        most = MOST_MIXED_WIRES if self.mixed else max(circuit.num_qubits, _MOST_DEFERRED_WIRES)
+        most = MOST_MIXED_WIRES if self.mixed else most_wires(circuit)
         if deferred.num_wires > most:
             raise TooLargeError(f"it takes {deferred.num_wires} wires, and {most} fit")
         lowered = [lower([operation], self.mixed) for operation in deferred.operations]

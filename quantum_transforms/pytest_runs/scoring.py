@@ -166,11 +166,13 @@ class TargetScorer:
         with self.rerunner.returning(self.target, native.rebuild(edit.apply(native.circuit))):
             for test in self.tests:
                 first = self.rerunner.run(test, self._timeout(test))
-                if first.timed_out:
+                is_due = first.failure and not first.timed_out
+                last = self.rerunner.run(test, self._timeout(test)) if is_due else first
+                if last.timed_out:
                     return error_ruling(
                         f"{test.nodeid} timed out after {self._timeout(test):g} s."
                     ), ()
-                if first.failure and self.rerunner.run(test, self._timeout(test)).failure:
+                if last.failure:
                     return Ruling(
                         names.FAIL, names.KILLED, f"Killed by {test.nodeid}: {first.failure}"
                     ), (test.nodeid,)

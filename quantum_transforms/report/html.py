@@ -31,7 +31,7 @@ def _environment() -> jinja2.Environment:
     environment.globals |= {"wording": wording, "charts": charts}
     environment.filters |= {
         "percent": wording.percent,
-        "number": "{:,}".format,
+        "number": lambda count: "unknown" if count is None else f"{count:,}",
         "clip": wording.clipped,
     }
     return environment
@@ -71,6 +71,11 @@ def render_mutation_report(run: StoredRun) -> str:
     if len(suites) > _MOST_SUITES:
         left_out.append(
             f"{_MOST_SUITES} of the {len(suites):,} suites are shown; summary.json has them all."
+        )
+    if "population" in run.summary["mutation"]:
+        left_out.append(
+            "The charts by gate, position, program and partition count the sample as it is, "
+            "without weights."
         )
     if not run.is_small:
         left_out.append(wording.ONLY_ON_REQUEST)

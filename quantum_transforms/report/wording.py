@@ -76,7 +76,9 @@ def method_sentence(summary: dict[str, Any]) -> str:
             f"Oracle {top['oracle']}, {shots} shots; test.expected alone judges rows that have one."
         )
     if top["expected_score"] is not None and top["oracle"] != "expected":
-        sentence += f" Your test.expected alone: {percent(top['expected_score'])} (expected_score)."
+        sentence += (
+            f" Your test.expected alone: {with_interval(top, 'expected_score')} (expected_score)."
+        )
     if "population" in top:
         sentence += (
             f" Sampled {top['mutants']:,} of {top['population']:,} mutants; intervals are 95%."

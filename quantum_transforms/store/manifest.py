@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any
 
 import quantum_transforms
-from quantum_transforms.branches.registry import installed_versions, package_versions
+from quantum_transforms.branches.installed import installed_versions
+from quantum_transforms.branches.registry import package_versions
 from quantum_transforms.seeds import digest
 from quantum_transforms.settings import Settings
 

@@ -20,6 +20,7 @@ from quantum_transforms.verdicts.tally import (
     CONTROLS,
     GATE,
     RUN,
+    UNEXPORTED,
     Group,
     Tally,
     scores,
@@ -108,7 +109,7 @@ def conclude_mutation(folder: RunFolder) -> dict[str, Any]:
 
 
 def _suite_summary(suite: dict[str, Any]) -> dict[str, Any]:
-    redundant = [test["case_id"] for test in suite["tests"] if not test["own_kills"]]
+    redundant = [test["case_id"] for test in suite["tests"] if test["own_kills"] == 0]
     return suite | {
         "suggested_rows": len(suite["suggested_rows"]),
         "tests_without_own_kills": redundant,
@@ -121,7 +122,7 @@ def build_summary(folder: RunFolder) -> dict[str, Any]:
     oracle = options["oracle"]
     shots = {int(g.value) for g in tallies if g.dimension == "shots" and g.kind != CONFIG}
     kinds = {kind: scores(_total(tallies, kind)) for kind in (GATE, CONFIG)}
-    return {
+    summary = {
         "format_version": manifest["format_version"],
         "run_id": manifest["run_id"],
         "mutation": top
@@ -144,10 +145,15 @@ def build_summary(folder: RunFolder) -> dict[str, Any]:
         "survivors_by_reason": survivors_by_reason(_total(tallies, top["kind"])),
         "audited_mutants": int(_total(tallies, GATE).get(AUDITED, 0)),
         "reused": reused(tallies),
+        "export_errors": sorted(g.value for g in tallies if g.dimension == UNEXPORTED),
         "notes": _notes(tallies, top),
         "options": options,
         "versions": manifest["versions"],
     }
+    if options["stop_at_first_kill"] and top["kind"] == GATE:
+        note = "--stop_at_first_kill leaves out the figures that need every row of a suite."
+        summary |= {"by_partition": {}, "by_oracle": {}, "notes": [*summary["notes"], note]}
+    return summary
 
 
 def _notes(tallies: Tallies, top: dict[str, Any]) -> list[str]:
@@ -158,6 +164,7 @@ def _notes(tallies: Tallies, top: dict[str, Any]) -> list[str]:
         if operator := CONFIG_OPERATORS.get(group.value):
             why = f"they lack the column {operator.column}, or have its mutated value already"
         notes.append(f"{group.value} made no mutant for {cases} of the cases: {why}.")
+    notes += sorted(group.value for group in tallies if group.dimension == UNEXPORTED)
     if top["adjusted_score_is_lower_bound"]:
         notes.append(
             f"adjusted_score is a lower bound: {top['equivalence_unknown']} survivors have no "

@@ -31,10 +31,10 @@ def run_mutation(
 
     def graph(listed: Any, folder: str, checkpoints: Checkpoints) -> None:
         batches = listed | RunMutationTest(settings, checkpoints)
-        batches | WriteResults(folder)
         batches | WriteSuites(folder, settings)
         if export:
-            batches | ExportMutants(export, settings)
+            batches = (batches, batches | ExportMutants(export, settings)) | beam.Flatten()
+        batches | WriteResults(folder)
 
     launch = Launch("mutation", settings, cases, runner_options, flags)
     # An error may not happen again, so a finished run that has any is tried once more.

@@ -100,7 +100,10 @@ def _tally_record(key: str, tally: Any) -> dict[str, Any]:
 
 
 class ExportMutants(beam.PTransform):
-    """`Batch` in; writes each gate mutant as `folder/<test.case_id>.qasm`."""
+    """`Batch` in; writes each gate mutant as `folder/<test.case_id>.qasm`.
+
+    Out comes a `Batch` without records for each part that OpenQASM 2 cannot express.
+    """
 
     def __init__(self, export: Export | str | os.PathLike[str], settings: Settings) -> None:
         super().__init__()
@@ -111,4 +114,4 @@ class ExportMutants(beam.PTransform):
 
     def expand(self, batches: Any) -> Any:
         export, settings = self.export, self.settings
-        return batches | "Export" >> beam.Map(lambda batch: export.write_batch(batch, settings))
+        return batches | "Export" >> beam.FlatMap(lambda batch: export.write_batch(batch, settings))

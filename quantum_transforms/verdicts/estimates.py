@@ -15,6 +15,9 @@ from quantum_transforms.verdicts.names import EQUIVALENT, ERRED, KILLED, SURVIVE
 POPULATION = "population"
 """In a stratum's tally: how many mutants it has, sampled or not."""
 
+ASSERTED = "asserted"
+"""Killed or surviving mutants whose rows have a `test.expected`."""
+
 _Z = 1.959963984540054
 
 
@@ -24,7 +27,8 @@ def stratum_terms(tally: Mapping[str, float]) -> dict[str, float]:
     size = tally.get(POPULATION, drawn) - tally.get(ERRED, 0) * (POPULATION in tally)
     if not drawn:
         return {"estimate:unsampled": size} if POPULATION in tally else {}
-    terms = {f"estimate:{status}": size * count / drawn for status, count in counts.items()}
+    judged = {name: n for name, n in tally.items() if name.startswith(("oracle:", ASSERTED))}
+    terms = {f"estimate:{name}": size * n / drawn for name, n in (counts | judged).items()}
     killed, survived = counts[KILLED] / drawn, counts[SURVIVED] / drawn
     scale = size * (size - drawn) / max(drawn - 1, 1)
     return terms | {
@@ -34,6 +38,7 @@ def stratum_terms(tally: Mapping[str, float]) -> dict[str, float]:
         # A small sample is often all of one kind and shows no variance, so its weight counts too.
         "weight:scored": scale,
         "weight:killable": scale * max(killed + survived, 1 / drawn),
+        "weight:asserted": scale * tally.get(ASSERTED, 0) / drawn,
     }
 
 
@@ -60,6 +65,12 @@ def estimated_scores(tally: Mapping[str, float]) -> dict[str, Any]:
             terms["weight:scored"],
         ),
         "adjusted_score": (killed, killable, of_ratio, terms["weight:killable"]),
+        "expected_score": (
+            terms["estimate:oracle:expected"],
+            terms[f"estimate:{ASSERTED}"],
+            0,
+            terms["weight:asserted"],
+        ),
     }
     found: dict[str, Any] = {"population": round(scored + unsampled)}
     for name, (part, whole, variance, weight) in rates.items():
@@ -67,6 +78,13 @@ def estimated_scores(tally: Mapping[str, float]) -> dict[str, Any]:
         interval = _interval(part / whole, whole, variance, weight, unsampled) if whole else None
         found[f"estimated_{name}_interval"] = interval
     return found
+
+
+def estimated_oracle_score(tally: Mapping[str, float], oracle: str) -> dict[str, float]:
+    """Empty unless the run was a sample with a mutant that some test could kill."""
+    killable = sum(tally.get(f"estimate:{status}", 0) for status in (KILLED, SURVIVED))
+    kills = tally.get(f"estimate:oracle:{oracle}", 0)
+    return {"estimated_adjusted_score": round(kills / killable, 12)} if killable else {}
 
 
 def _interval(

@@ -1,6 +1,6 @@
 """The verdict on a control, and on a config mutant."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from quantum_transforms.cases.row import Row
@@ -109,11 +109,19 @@ def _describe_dissent(dissenters: list[Answer], group: list[Answer]) -> str:
     )
 
 
-def rule_control(hearing: Hearing) -> Ruling:
+def rule_control(hearing: Hearing, exact: Callable[[Answer], Histogram | None]) -> Ruling:
+    """`exact` gives our engine's distribution for what a branch could only sample, if it can."""
     ruling, leader = _convene(hearing, KEPT_OF_CONTROL)
     expected = expectation(hearing.row.expected)
-    if not leader or expected is None or is_met(expected, leader, hearing.shots, hearing.resample):
+    if not leader or expected is None:
         return ruling
+    if is_met(expected, leader, hearing.shots, hearing.resample):
+        # Shots cannot tell a near miss or a tie from a hit.
+        if leader.probabilities or not (probabilities := exact(leader)):
+            return ruling
+        leader = leader._replace(probabilities=probabilities)
+        if is_met(expected, leader, hearing.shots, hearing.resample):
+            return ruling
     message = f"{_who(hearing)} {describe_miss(expected, leader.histogram)}.{_abstentions(hearing)}"
     return ruling._replace(verdict=names.FAIL, status=names.CONTROL_DISSENT, message=message)
 
@@ -131,6 +139,9 @@ def rule_config_mutant(mutant: Hearing, control: Hearing, terms: Terms, oracle: 
         distance = round(leader.probabilities.distance(standard.probabilities), 9)
     ruling = ruling._replace(distance=distance)
     if mutant.shots == control.shots and distance is not None and distance < SAME:
+        if mutant.row.inputs and mutant.row.noise != control.row.noise:
+            message = "Survived: this row's input does not show it. Another input may."
+            return ruling._replace(status=names.SURVIVED, message=message, reason=names.UNKNOWN)
         message = "Equivalent: it has the control's distribution and shots." + _abstentions(mutant)
         return ruling._replace(status=names.EQUIVALENT, message=message)
     if mutant.shots != control.shots:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from quantum_transforms.verdicts import names
-from quantum_transforms.verdicts.estimates import estimated_scores
+from quantum_transforms.verdicts.estimates import ASSERTED, estimated_oracle_score, estimated_scores
 from quantum_transforms.verdicts.oracles import ORACLES
 
 Tally = dict[str, float]
@@ -16,9 +16,9 @@ CONTROLS, GATE, CONFIG = "control", "gate", "config"
 RUN = "run"
 """The kind of the counters that are about no record."""
 
-ASSERTED = "asserted"
-"""Killed or surviving mutants whose rows have a `test.expected`."""
 AUDITED = "audited"
+UNEXPORTED = "unexported"
+"""A dimension whose values are sentences, each on a program that could not be exported."""
 CURVE = "curve:"
 """With a number of shots: the kills expected there. Alone: out of how many."""
 
@@ -108,6 +108,7 @@ def scores_by_oracle(tally: Mapping[str, float]) -> dict[str, dict[str, Any]]:
     kills = {name: int(tally.get(f"oracle:{name}", 0)) for name in ORACLES}
     return {
         name: {"killed": count, "adjusted_score": ratio(count, killable)}
+        | estimated_oracle_score(tally, name)
         for name, count in kills.items()
     }
 

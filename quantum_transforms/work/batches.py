@@ -119,7 +119,9 @@ def batch_of(
         return value if isinstance(value, Column) else repeat(value, size)
 
     mut, result = record["mut"], record["mutation"]
-    asserted = any(row.expected is not None for row in rows)
+    # The rows after a kill by another oracle have not had their say.
+    is_cut_short = settings.stop_at_first_kill and settings.oracle != "expected"
+    asserted = any(row.expected is not None for row in rows) and not is_cut_short
     columns = zip(*(each(result[name]) for name in ("status", "oracles", "reason")), strict=True)
     distinct: dict[tuple[Any, ...], Facts] = {}
     facts = [

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from quantum_transforms.mutation.gate_operators import GATE_OPERATORS
 from quantum_transforms.settings import Settings
-from quantum_transforms.verdicts import names
 from quantum_transforms.verdicts.estimates import POPULATION
 from quantum_transforms.verdicts.rulings import Ruling
 from quantum_transforms.verdicts.tally import AUDITED, CONFIG, CONTROLS, GATE, Group, Tally
@@ -17,6 +16,7 @@ from quantum_transforms.work.batches import (
     with_strata,
 )
 from quantum_transforms.work.experiment import Experiment, mutant_id
+from quantum_transforms.work.judging import failed_control
 
 
 def case_batch(
@@ -49,7 +49,7 @@ def _case_tallies(
     experiment: Experiment, rulings: Sequence[Ruling], audited: int, settings: Settings
 ) -> dict[str, Tally]:
     tallies: dict[str, Tally] = {Group("all", GATE).key: {AUDITED: audited}} if audited else {}
-    passed = all(ruling.verdict == names.PASS for ruling in rulings[: len(experiment.case.rows)])
+    passed = not failed_control(experiment, rulings)
     for operator, total in experiment.totals.items():
         kind = GATE if operator in GATE_OPERATORS else CONFIG
         if not total:

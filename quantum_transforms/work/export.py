@@ -14,6 +14,7 @@ from quantum_transforms.mutation.gate_operators import GateMutants
 from quantum_transforms.mutation.ready_made import FOLDER_PREFIX, MUTATED, ORIGINS, file_stem
 from quantum_transforms.settings import Settings
 from quantum_transforms.storage import Storage, file_name
+from quantum_transforms.verdicts.tally import RUN, UNEXPORTED, Group
 from quantum_transforms.work.batches import Batch
 from quantum_transforms.work.packed import mutants_of
 
@@ -40,10 +41,14 @@ class Export(NamedTuple):
             )
         )
 
-    def write_batch(self, batch: Batch, settings: Settings) -> None:
+    def write_batch(self, batch: Batch, settings: Settings) -> list[Batch]:
+        """Returns a note for the summary if the program cannot be written."""
         if batch.program is None:
-            return
+            return []
         mutants, base = mutants_of(batch.program, settings.seed), None
+        if problem := why_not_exportable(mutants.circuit):
+            note = f"{next(batch.records())['test']['program']}: {problem}"
+            return [Batch({}, {Group(UNEXPORTED, RUN, note).key: {"slices": 1}})]
         for record in batch.records():
             if self.takes(record["mut"]["operator"], record["mutation"]):
                 base = record["mut"]["base_case_id"]
@@ -51,6 +56,7 @@ class Export(NamedTuple):
                 self.write(record["test"]["case_id"], base, mutants, edit)
         if base is not None:
             self.write_original(base, mutants.circuit)
+        return []
 
     def write(self, case_id: str, base: str, mutants: GateMutants, edit: Edit) -> None:
         names = [file_name(case_id)]
@@ -63,11 +69,16 @@ class Export(NamedTuple):
             self._write([ORIGINS, self.programs[base]], circuit)
 
     def _write(self, names: list[str], circuit: Circuit) -> None:
-        try:
-            text = write_qasm(circuit)
-        except ProgramError as error:
-            raise OSError(f"--export_mutants: {names[-1]}: {error}") from None
-        self.storage.write(f"{self.storage.join(self.folder, *names)}.qasm", text.encode())
+        path = f"{self.storage.join(self.folder, *names)}.qasm"
+        self.storage.write(path, write_qasm(circuit).encode())
+
+
+def why_not_exportable(circuit: Circuit) -> str | None:
+    try:
+        write_qasm(circuit)
+    except ProgramError as error:
+        return f"its mutants were not exported. {error}"
+    return None
 
 
 def program_names(cases: Sequence[Case]) -> dict[str, str]:

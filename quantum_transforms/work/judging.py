@@ -1,10 +1,11 @@
 """Rules on an experiment's controls and config mutants, from the answers of all branches."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 
 from quantum_transforms.cases.row import Row
 from quantum_transforms.circuit.histogram import Histogram
+from quantum_transforms.engine.exact import TooLargeError, exact_distribution
 from quantum_transforms.engine.standard import Terms
 from quantum_transforms.seeds import derive_seed
 from quantum_transforms.settings import Settings
@@ -37,8 +38,8 @@ def rule_variants(experiment: Experiment, replies: Replies, settings: Settings) 
     hearings = [_hearing(experiment, i, replies, settings) for i in range(len(experiment.variants))]
     rulings: list[Ruling] = []
     for variant, hearing in zip(experiment.variants, hearings, strict=True):
-        if variant.mutant and rulings[variant.base].verdict != names.PASS:
-            rulings.append(excluded_by(rulings[variant.base]))
+        if variant.mutant and (failed := failed_control(experiment, rulings)):
+            rulings.append(excluded_by(failed))
         elif variant.problem:
             rulings.append(error_ruling(variant.problem))
         elif variant.mutant:
@@ -47,8 +48,25 @@ def rule_variants(experiment: Experiment, replies: Replies, settings: Settings) 
                 rule_config_mutant(hearing, hearings[variant.base], terms, settings.oracle)
             )
         else:
-            rulings.append(rule_control(hearing))
+            rulings.append(
+                rule_control(hearing, partial(_exact, variant.row, experiment, settings))
+            )
     return rulings
+
+
+def _exact(
+    row: Row, experiment: Experiment, settings: Settings, answer: Answer
+) -> Histogram | None:
+    job = job_for(answer.name, row, experiment.programs.get(answer.name), settings)
+    try:
+        return exact_distribution(job.circuit)
+    except TooLargeError:
+        return None
+
+
+def failed_control(experiment: Experiment, rulings: Sequence[Ruling]) -> Ruling | None:
+    controls = rulings[: len(experiment.case.rows)]
+    return next((ruling for ruling in controls if ruling.verdict != names.PASS), None)
 
 
 def excluded_by(control: Ruling) -> Ruling:

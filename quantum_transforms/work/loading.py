@@ -51,6 +51,7 @@ def load_cases(
         find_mutant_folders(storage, mutants) if mutants else {},
     )
     paths = find_programs(storage, programs)
+    _check_names([*paths, *folders, *(name for f in folders.values() for name in f.files)])
     tested = {identity(path) for path in (*paths, *(row.path for row in listed if row.path))}
     for path in [*paths, *(path for path in folders if identity(path) not in tested)]:
         blank = Row.model_validate({"circuit.path": path})
@@ -69,6 +70,16 @@ def load_cases(
         else case
         for case in group_cases(_wanted(listed, settings), source_of, identity)
     ]
+
+
+def _check_names(paths: Iterable[str]) -> None:
+    for path in paths:
+        try:
+            path.encode()
+        except UnicodeEncodeError:
+            raise UsageError(
+                f"the file name {path!a} is not UTF-8, so no record can hold it. Rename the file."
+            ) from None
 
 
 def _read_rows(storage: Storage, matrix: str) -> list[Row]:

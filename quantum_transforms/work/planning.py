@@ -11,7 +11,7 @@ from quantum_transforms.work import audit
 from quantum_transforms.work.benches import ExactBench, load_engine
 from quantum_transforms.work.dispatch import Dispatch
 from quantum_transforms.work.experiment import Experiment, Selection
-from quantum_transforms.work.judging import Replies, excluded_by
+from quantum_transforms.work.judging import Replies, excluded_by, failed_control
 from quantum_transforms.work.ready_files import with_files_read
 from quantum_transforms.work.slices import MOST_MUTANTS, Part, Slice, Subject, cut, slice_size
 from quantum_transforms.work.workers import TaskError
@@ -51,18 +51,13 @@ def plan_mutants(
     if not selection.size:
         return Plan()
     subject, problem = subject_of(experiment, settings), None
-    if not _failed_control(experiment, rulings):
+    if not failed_control(experiment, rulings):
         answers = [answer for answer in replies[settings.mutated][: len(subject.rows)] if answer]
         try:
             return _plan_run(subject, selection, answers, dispatch)
         except TaskError as error:
             problem = f"Its mutants could not be prepared. {error}"
     return Plan(list(cut(subject.mutants(settings), selection, MOST_MUTANTS)), problem=problem)
-
-
-def _failed_control(experiment: Experiment, rulings: Sequence[Ruling]) -> Ruling | None:
-    controls = rulings[: len(experiment.case.rows)]
-    return next((ruling for ruling in controls if ruling.verdict != names.PASS), None)
 
 
 def _plan_run(
@@ -109,7 +104,7 @@ def slices_of(
     subject, content = subject_of(experiment, settings), experiment.case.content()
     controls = tuple(map(_without_outcomes, rulings[: len(subject.rows)]))
     ruling = error_ruling(plan.problem) if plan.problem else None
-    if failed := _failed_control(experiment, rulings):
+    if failed := failed_control(experiment, rulings):
         ruling = excluded_by(failed)
     failures = dict(plan.failures)
     for index, part in enumerate(plan.parts):

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from quantum_transforms.cases.case import MutantFolder
 from quantum_transforms.cases.programs import is_program, read_source
 from quantum_transforms.circuit.edit import Change, change_between
+from quantum_transforms.circuit.model import Circuit
 from quantum_transforms.circuit.source import Source
 from quantum_transforms.errors import ProgramError, UsageError
 from quantum_transforms.mutation.ready_made import FOLDER_PREFIX, MUTATED, ORIGINS
@@ -16,6 +17,7 @@ from quantum_transforms.work.dispatch import Dispatch
 from quantum_transforms.work.experiment import load_parsers, parse_program
 from quantum_transforms.work.packed import unpack
 from quantum_transforms.work.slices import Subject
+from quantum_transforms.work.workers import TaskError
 
 
 def find_mutant_folders(storage: Storage, root: str) -> dict[str, MutantFolder]:
@@ -52,29 +54,34 @@ def with_files_read(
     if not subject.folder or not keys:
         return subject, {}
     storage, folder = dispatch.storage, subject.folder
-    sources = {
-        key: read_source(storage, storage.join(folder.path, folder.files[key])) for key in keys
-    }
-    loaded, problems = dispatch.call(
-        [(load_parsers,)], _changes, sources, subject.program, cases=len(keys)
-    )
+    sources = [
+        (key, read_source(storage, storage.join(folder.path, folder.files[key]))) for key in keys
+    ]
+    read = dispatch.call_for_each([(load_parsers,)], _changes, sources, subject.program)
+    loaded, problems = {}, {}
+    for (key, source), result in zip(sources, read, strict=True):
+        if isinstance(result, TaskError):
+            problems[key] = f"{source.path}: {result}"
+        elif isinstance(result, str):
+            problems[key] = result
+        else:
+            loaded[key] = result
     return subject._replace(loaded=loaded), problems
 
 
 def _changes(
-    sources: dict[int, Source], program: bytes, settings: Settings
-) -> tuple[dict[int, Change], dict[int, str]]:
-    original, loaded, problems = unpack(program), {}, {}
-    for key, source in sources.items():
-        try:
-            mutant = parse_program(source, settings.limits)
-        except ProgramError as error:
-            problems[key] = str(error)
-            continue
-        if (mutant.num_qubits, mutant.num_clbits) == (original.num_qubits, original.num_clbits):
-            loaded[key] = change_between(key, original, mutant)
-        else:
-            problems[key] = (
-                f"{source.path}: it has other numbers of qubits or bits than its original."
-            )
-    return loaded, problems
+    sources: Sequence[tuple[int, Source]], program: bytes, settings: Settings
+) -> list[Change | str]:
+    original = unpack(program)
+    return [_change(key, source, original, settings) for key, source in sources]
+
+
+def _change(key: int, source: Source, original: Circuit, settings: Settings) -> Change | str:
+    """Or why the file is no mutant of the original."""
+    try:
+        mutant = parse_program(source, settings.limits)
+    except ProgramError as error:
+        return str(error)
+    if (mutant.num_qubits, mutant.num_clbits) != (original.num_qubits, original.num_clbits):
+        return f"{source.path}: it has other numbers of qubits or bits than its original."
+    return change_between(key, original, mutant)

@@ -79,6 +79,8 @@ def score(edits: Sequence[Change], subject: Subject, settings: Settings) -> Scor
         distances[tried] = np.maximum(distances[tried], seen.trials.distances)
         kills[tried, index] = killed
         alive[tried[killed]] = False
+        if settings.stop_at_first_kill and index < len(subject.rows) - 1:
+            distances[tried[killed]] = np.nan
         differs = ~(seen.trials.distances < SAME)
         misses[tried[differs]] *= 1 - seen.trials.powers[differs]
         if _tests_on_shots(row, settings):

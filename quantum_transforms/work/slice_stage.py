@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from quantum_transforms.seeds import derive_seed
+from quantum_transforms.seeds import derive_seed, digest
 from quantum_transforms.settings import Settings
 from quantum_transforms.verdicts.rulings import Ruling, error_ruling
 from quantum_transforms.work.batches import Batch, merged
@@ -25,7 +25,12 @@ def score_slice(piece: Slice, dispatch: Dispatch) -> Batch:
         return dispatch.call([], _rule_all, piece, piece.ruling, cases=_ANY_SLICE)
     if piece.subject.folder and not piece.subject.loaded:
         subject, unreadable = with_files_read(piece.subject, piece.part.keys, dispatch)
-        piece = piece._replace(subject=subject, failures=piece.failures | unreadable)
+        piece = piece._replace(
+            # A file's size and time can stay while its content changes.
+            name=f"{piece.name}-{digest(subject.loaded)}",
+            subject=subject,
+            failures=piece.failures | unreadable,
+        )
     if stored := dispatch.restore(piece.name):
         batch = dispatch.call([], _restore, piece, stored, cases=_ANY_SLICE)
         return batch.counting("reused_mutants", piece.part.size)

@@ -92,14 +92,18 @@ def review_suite(facts: SuiteFacts, settings: Settings) -> dict[str, Any]:
     kills = Counter[int]()
     for mask, count in facts.killers.items():
         kills.update(dict.fromkeys(_members(mask), count))
+    tests: list[dict[str, Any]] = [
+        {"case_id": row.case_id, "kills": kills[index], "own_kills": facts.killers[1 << index]}
+        for index, row in enumerate(rows)
+    ]
+    if settings.stop_at_first_kill and len(rows) > 1:
+        # All that is known then: a row that was never the first to kill has no kill of its own.
+        tests = [t | {"kills": None, "own_kills": None if t["kills"] else 0} for t in tests]
     suggested, covered = _suggestions(facts, settings)
     return {
         "case_id": rows[0].case_id,
         "program": rows[0].path,
-        "tests": [
-            {"case_id": row.case_id, "kills": kills[index], "own_kills": facts.killers[1 << index]}
-            for index, row in enumerate(rows)
-        ],
+        "tests": tests,
         "smallest_subset": [rows[i].case_id for i in sorted(cover(facts.killers, [1] * len(rows)))],
         "survivors": facts.remedies.total() + facts.special.total(),
         "survivors_with_suggestion": covered,
