@@ -111,7 +111,8 @@ def _try_route(
     try:
         result = branch.run_route(route, probe)
         if isinstance(result, Exported):
-            exported, result = result.text, _meaning_of(result)
+            exported = result.text
+            result = _meaning_of(result)
         # An optimiser may approximate a little, and an exporter round its angles.
         precise = branch.double_precision and route in (TRANSLATED, IMPORTED)
         counts, exact = (None, result.histogram) if result.exact else (result.histogram, None)
