@@ -57,7 +57,7 @@ setup(
     extras_require={
         "netqmpi": ["netqmpi>=0.3.1,<0.4"],
         "gcp": ["apache-beam[gcp]", "build"],
-        "benchmark": ["mqt.bench", "qsimcirq", "qulacs"],
+        "benchmark": ["mqt.bench", "playwright", "qsimcirq", "qulacs"],
         "test": [
             "build",
             "hypothesis",

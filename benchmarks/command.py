@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -41,10 +42,12 @@ def measure_process(arguments, cores=None):
     return Measured(time.perf_counter() - started, 0, total >> 20, largest >> 20)
 
 
-def measure(*flags, cores=None):
+def measure(*flags, cores=None, keep_report=None):
     with tempfile.TemporaryDirectory() as output:
         where = ["--output", output, "--run_id", "run"]
         measured = measure_process(["-m", "pipelines.mutation", *flags, *where], cores)
+        if keep_report:
+            shutil.copy(Path(output, "run/report.html"), keep_report)
         summary = Path(output, "run/summary.json")
         kinds = json.loads(summary.read_text())["by_kind"].values() if summary.exists() else ()
         return measured._replace(mutants=sum(kind["mutants"] for kind in kinds))

@@ -6,9 +6,12 @@ The loop runs an even sample of each program's mutants, and its time is scaled u
 runs every mutant of the large job, which takes over ten minutes.
 """
 
+import shutil
 import sys
 import tempfile
 from pathlib import Path
+
+from playwright.sync_api import sync_playwright
 
 from benchmarks import peers
 from benchmarks.circuits import all_edits, sample_of_mutants
@@ -33,6 +36,12 @@ def aer_loop_seconds(circuits, full=False):
     return total
 
 
+def seconds_to_open(report):
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        return seconds(lambda: page.goto(report.as_uri()), budget=1e-9)
+
+
 def compare(what, ours, theirs):
     print_row(what, f"{ours:,.1f}", f"{theirs:,.1f}", f"{theirs / ours:.2f}")
 
@@ -55,7 +64,7 @@ def main(folder, full):
         for path in sorted((folder / "small").glob("*.qasm")):
             (folder / f"small/{copy}").mkdir(exist_ok=True)
             (folder / f"small/{copy}" / path.name).write_text(f"{path.read_text()}// {copy}\n")
-    small = measure("--programs", folder / "small")
+    small = measure("--programs", folder / "small", keep_report=folder / "report.html")
     loop = aer_loop_seconds(circuits) * copies
     what = f"{small.mutants:,} mutants, 4 to 8 qubits, less the demo's time; Aer loop"
     compare(what, small.seconds - demo.seconds, loop)
@@ -68,6 +77,8 @@ def main(folder, full):
     widest = measure("--programs", folder / "widest", "--mutants_per_row", 200)
     print(f"\nMemory for the small circuits, all processes: {small.total_megabytes:,} MiB")
     print(f"Memory at 22 qubits, the largest process: {widest.largest_megabytes:,} MiB")
+    size, opening = (folder / "report.html").stat().st_size, seconds_to_open(folder / "report.html")
+    print(f"The report of the small circuits: {size / 1e6:.1f} MB, opens in {opening:.1f} s")
 
 
 if __name__ == "__main__":
