@@ -33,6 +33,8 @@ def ours(circuit):
         # A real run meets each circuit for the first time.
         for cached in (
             steps._gate_steps,
+            steps._parts,
+            gate_operators._catalogue_on,
             gate_operators._replacements,
             gate_operators._added_gates,
         ):

@@ -70,15 +70,26 @@ def lower(operations: Iterable[Operation], mixed: bool) -> list[Step]:
 @lru_cache(maxsize=2**16)
 def _gate_steps(gate: Gate, mixed: bool) -> list[Step]:
     steps: list[Step] = []
-    for part in primitives(gate):
-        *controls, target = (2 * wire for wire in part.qubits) if mixed else part.qubits
-        mask = sum(1 << wire for wire in controls)
-        a, b, c, d = matrix = target_matrix(part)
+    wires = [2 * wire for wire in gate.qubits] if mixed else gate.qubits
+    for controls, operand, matrix in _parts(gate.name, len(wires), gate.params):
+        target, mask = wires[operand], 0
+        for control in controls:
+            mask |= 1 << wires[control]
         steps.append((target, mask, mask, matrix))
         if mixed:
+            a, b, c, d = matrix
             conjugate = (a.conjugate(), b.conjugate(), c.conjugate(), d.conjugate())
             steps.append((target + 1, mask << 1, mask << 1, conjugate))
     return steps
+
+
+@lru_cache(maxsize=2**12)
+def _parts(
+    name: str, width: int, params: tuple[float, ...]
+) -> list[tuple[tuple[int, ...], int, Matrix]]:
+    """The controls, target and matrix of each primitive, with the operands numbered from 0."""
+    parts = primitives(Gate(name, tuple(range(width)), params))
+    return [(part.qubits[:-1], part.qubits[-1], target_matrix(part)) for part in parts]
 
 
 def _channel_steps(channel: Channel) -> list[Step]:

@@ -35,9 +35,14 @@ Choices = Sequence[tuple[Gate | None, ...]]
 """What each mutant of a site puts in: one gate, or one for each angle that a seed may pick."""
 
 
-def _catalogue_gate(name: str, qubits: tuple[int, ...]) -> tuple[Gate, ...]:
-    angles = [(angle,) for angle in NEW_ANGLES] if num_params(name) else [()]
-    return tuple(Gate(name, qubits, params) for params in angles)
+@lru_cache(maxsize=2**12)
+def _catalogue_on(qubits: tuple[int, ...]) -> dict[str, tuple[Gate, ...]]:
+    """By name, each catalogue gate that fits the operands, with each angle that it may get."""
+    fresh = [(angle,) for angle in NEW_ANGLES]
+    return {
+        name: tuple([Gate(name, qubits, angle) for angle in (fresh if num_params(name) else [()])])
+        for name in _catalogue_of_arity(len(qubits))
+    }
 
 
 def _add(site: Site, num_qubits: int) -> Choices:
@@ -50,7 +55,7 @@ def _added_gates(last_operands: tuple[int, ...], n: int) -> Choices:
     pair = last_operands if len(last_operands) == 2 else (q - 1 if q == n - 1 else q + 1, q)
     triple = (q - 1, q - 2, q) if q == n - 1 else (q + 1, q - 1 if q == n - 2 else q + 2, q)
     fitting = [(q,), pair, triple][:n]
-    return [_catalogue_gate(g, on) for g in CATALOGUE for on in fitting if arity(g) == len(on)]
+    return [gates for operands in fitting for gates in _catalogue_on(operands).values()]
 
 
 def _remove(site: Site, _num_qubits: int) -> Choices:
@@ -64,11 +69,13 @@ def _replace(site: Site, _num_qubits: int) -> Choices:
 @lru_cache(maxsize=2**14)
 def _replacements(old: Gate) -> Choices:
     choices = []
-    for name in _catalogue_of_arity(len(old.qubits)):
+    for name, gates in _catalogue_on(old.qubits).items():
+        if old.params and gates[0].params:
+            gates = (Gate(name, old.qubits, old.params[:1]),)
+        if old.condition:
+            gates = tuple(gate._replace(condition=old.condition) for gate in gates)
         if name != old.name:
-            fresh = [(angle,) for angle in NEW_ANGLES]
-            angles = ([old.params[:1]] if old.params else fresh) if num_params(name) else [()]
-            choices.append(tuple(Gate(name, old.qubits, a, old.condition) for a in angles))
+            choices.append(gates)
     return choices
 
 

@@ -33,10 +33,13 @@ from quantum_transforms.transforms.runners import (
     new_pipeline,
     run_to_end,
 )
+from quantum_transforms.work.workers import rest_shared_workers
 
 Summary = dict[str, Any]
 Graph = Callable[[Any, str, Checkpoints], object]
 """Builds on the cases, given the run's folder as the workers see it, and its checkpoints."""
+
+_MUTANTS_OF_A_LARGE_RUN = 100_000
 
 
 class Launch:
@@ -88,6 +91,9 @@ class Launch:
                 folder.write_text(CASES, self.inputs)
                 self._run(graph)
                 summary = conclude(folder)
+                if summary["mutation"]["mutants"] > _MUTANTS_OF_A_LARGE_RUN:
+                    # Its report needs the memory, and a restart costs little beside such a run.
+                    rest_shared_workers()
                 write_reports(folder, summary)
                 folder.write_json(SUMMARY, summary)
         return folder

@@ -193,6 +193,14 @@ class Workers:
             self._waited[need] = 0
         return process, missing
 
+    def rest(self) -> None:
+        """Ends the idle processes, to free their memory. A later call starts new ones."""
+        with self._changed:
+            idle = [process for process in self._processes if not process.busy]
+            self._processes = [process for process in self._processes if process.busy]
+        for process in idle:
+            process.stop()
+
     def close(self) -> None:
         """Ends every process at once, whatever it is doing."""
         with self._changed:
@@ -217,6 +225,11 @@ def shared_workers(size: int | None, verbose: bool = False) -> Workers:
         if key not in _shared:
             _shared[key] = Workers(*key)
         return _shared[key]
+
+
+def rest_shared_workers() -> None:
+    for workers in list(_shared.values()):
+        workers.rest()
 
 
 def close_shared_workers() -> None:
