@@ -1,8 +1,8 @@
 """The mutation graph.
 
                   ┌─► RunBranch(qiskit) ─┐
-    ExpandMutants ┼─► RunBranch(cirq) ───┼─► JoinBranches ─► Judge ─┬─────────────────┬─► batches
-                  └─► RunBranch(qrisp) ──┘                          └─► ScoreMutants ─┘
+    ExpandMutants ┼─► RunBranch(cirq) ───┼─► JoinBranches ─► Judge ─► ScoreMutants ─► batches
+                  └─► RunBranch(qrisp) ──┘
 
 The jury runs once for a case. Its gate mutants follow in slices, once the control has passed.
 """
@@ -116,22 +116,28 @@ def _count_judged(output: Any, _outputs: int) -> int:
 
 
 class ScoreMutants(Stage):
-    """`Slice` in, `Batch` out, with one record for each gate mutant of the slice."""
+    """`Slice` in, `Batch` out, with one record for each gate mutant. A `Batch` passes through."""
 
     def expand(self, slices: Any) -> Any:
         dispatch = self.dispatch
+
+        def score(piece: Any) -> Iterator[tuple[Any, bool]]:
+            is_slice = isinstance(piece, Slice)
+            yield score_slice(piece, dispatch) if is_slice else piece, is_slice
+
         # What one element fans out to stays on its worker unless it is shuffled.
         return (
             slices
             | beam.Reshuffle()
-            | FlatMapInWorkers(lambda piece: [score_slice(piece, dispatch)], self.settings)
-            | beam.Map(_count_scored)
+            | FlatMapInWorkers(score, self.settings)
+            | beam.MapTuple(_count_scored)
         )
 
 
-def _count_scored(batch: Any) -> Any:
-    progress.counts[progress.WORK_DONE] += batch.count_mutants()
-    count_records(batch)
+def _count_scored(batch: Any, is_new: bool) -> Any:
+    if is_new:
+        progress.counts[progress.WORK_DONE] += batch.count_mutants()
+        count_records(batch)
     return batch
 
 
@@ -142,5 +148,5 @@ class RunMutationTest(Stage):
         dockets = cases | ExpandMutants(self.settings, self.checkpoints)
         answers = {name: dockets | RunBranch(name, self.settings) for name in self.settings.specs}
         judged = (dockets, answers) | JoinBranches() | Judge(self.settings, self.checkpoints)
-        scored = judged.slices | ScoreMutants(self.settings, self.checkpoints)
-        return (judged.batches, scored) | beam.Flatten()
+        # A Flatten after the scoring would make the in-process runner hold every record in memory.
+        return tuple(judged) | beam.Flatten() | ScoreMutants(self.settings, self.checkpoints)

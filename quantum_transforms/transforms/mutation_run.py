@@ -33,7 +33,7 @@ def run_mutation(
         batches = listed | RunMutationTest(settings, checkpoints)
         batches | WriteSuites(folder, settings)
         if export:
-            batches = (batches, batches | ExportMutants(export, settings)) | beam.Flatten()
+            batches = batches | ExportMutants(export, settings)
         batches | WriteResults(folder)
 
     launch = Launch("mutation", settings, cases, runner_options, flags)

@@ -102,7 +102,7 @@ def _tally_record(key: str, tally: Any) -> dict[str, Any]:
 class ExportMutants(beam.PTransform):
     """`Batch` in; writes each gate mutant as `folder/<test.case_id>.qasm`.
 
-    Out comes a `Batch` without records for each part that OpenQASM 2 cannot express.
+    The batches come out again, with a note on each program that OpenQASM 2 cannot express.
     """
 
     def __init__(self, export: Export | str | os.PathLike[str], settings: Settings) -> None:
@@ -114,4 +114,4 @@ class ExportMutants(beam.PTransform):
 
     def expand(self, batches: Any) -> Any:
         export, settings = self.export, self.settings
-        return batches | "Export" >> beam.FlatMap(lambda batch: export.write_batch(batch, settings))
+        return batches | "Export" >> beam.Map(lambda batch: export.write_batch(batch, settings))

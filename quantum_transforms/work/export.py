@@ -15,7 +15,7 @@ from quantum_transforms.mutation.ready_made import FOLDER_PREFIX, MUTATED, ORIGI
 from quantum_transforms.settings import Settings
 from quantum_transforms.storage import Storage, file_name
 from quantum_transforms.verdicts.tally import RUN, UNEXPORTED, Group
-from quantum_transforms.work.batches import Batch
+from quantum_transforms.work.batches import Batch, merged
 from quantum_transforms.work.packed import mutants_of
 
 
@@ -41,14 +41,14 @@ class Export(NamedTuple):
             )
         )
 
-    def write_batch(self, batch: Batch, settings: Settings) -> list[Batch]:
-        """Returns a note for the summary if the program cannot be written."""
+    def write_batch(self, batch: Batch, settings: Settings) -> Batch:
+        """Returns the batch, with a note for the summary if its program cannot be written."""
         if batch.program is None:
-            return []
+            return batch
         mutants, base = mutants_of(batch.program, settings.seed), None
         if problem := why_not_exportable(mutants.circuit):
             note = f"{next(batch.records())['test']['program']}: {problem}"
-            return [Batch({}, {Group(UNEXPORTED, RUN, note).key: {"slices": 1}})]
+            return merged([batch, Batch({}, {Group(UNEXPORTED, RUN, note).key: {"slices": 1}})])
         for record in batch.records():
             if self.takes(record["mut"]["operator"], record["mutation"]):
                 base = record["mut"]["base_case_id"]
@@ -56,7 +56,7 @@ class Export(NamedTuple):
                 self.write(record["test"]["case_id"], base, mutants, edit)
         if base is not None:
             self.write_original(base, mutants.circuit)
-        return []
+        return batch
 
     def write(self, case_id: str, base: str, mutants: GateMutants, edit: Edit) -> None:
         names = [file_name(case_id)]
