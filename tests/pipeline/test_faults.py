@@ -106,6 +106,8 @@ def start_slow_run(tmp_path, programs, *flags):
 
 @pytest.mark.parametrize("how", ["ctrl-c", "kill -9"])
 def test_an_interrupted_run_resumes(tmp_path, programs, mutate, how):
+    # Tests that were started in the background ignore Ctrl-C, and would pass that on.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     process = start_slow_run(tmp_path, programs)
     assert not [
         c for each in session_of(process) for c in each.net_connections() if c.status == "LISTEN"
