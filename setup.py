@@ -14,7 +14,8 @@ setup(
     description="Mutation testing and differential testing for quantum programs, on Apache Beam",
     long_description=(HERE / "README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
-    python_requires=">=3.11",
+    # Qrisp does not run on Python 3.14.
+    python_requires=">=3.11,<3.14",
     packages=[
         *find_packages(include=["pipelines", "quantum_transforms", "quantum_transforms.*"]),
         "quantum_transforms.schemas",
@@ -35,6 +36,7 @@ setup(
         "loky>=3.7,<4",
         "numba>=0.68",
         "numpy>=2.4",
+        "openqasm3[parser]>=1.0.2,<2",
         "pandas>=2",
         "platformdirs>=4",
         "ply>=3.11",

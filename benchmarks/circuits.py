@@ -3,7 +3,7 @@
 import numpy as np
 from mqt.bench import BenchmarkLevel, get_benchmark
 
-from quantum_transforms.circuit.from_qiskit import from_qiskit
+from quantum_transforms.branches.qiskit_flattening import from_qiskit
 from quantum_transforms.limits import Limits
 from quantum_transforms.mutation.gate_operators import DEFAULT_OPERATORS, GateMutants
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import psutil
 
 from benchmarks.circuits import mqt_circuit
-from quantum_transforms.circuit.qasm_writer import write_qasm
+from quantum_transforms.circuit.qasm.writer import write_qasm
 
 
 class Measured(NamedTuple):

@@ -13,7 +13,7 @@ from random import Random
 from benchmarks.circuits import mqt_circuit
 from benchmarks.timing import print_heading, print_row, seconds
 from quantum_transforms import score_circuits
-from quantum_transforms.circuit.qasm_writer import write_qasm
+from quantum_transforms.circuit.qasm.writer import write_qasm
 
 PROJECT = """
 import pytest

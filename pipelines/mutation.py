@@ -10,6 +10,7 @@ from pipelines.options import CommandParser, settings_from
 from quantum_transforms.errors import UsageError, unknown_name
 from quantum_transforms.mutation.config_operators import CONFIG_OPERATORS
 from quantum_transforms.mutation.gate_operators import GATE_OPERATORS
+from quantum_transforms.validation import percentage
 from quantum_transforms.verdicts.oracles import ORACLES
 
 
@@ -57,13 +58,6 @@ def parser(prog: str) -> CommandParser:
     return flags
 
 
-def _percentage(given: str) -> float:
-    with suppress(ValueError):
-        if 0 <= (percent := float(given.removesuffix("%"))) <= 100:
-            return percent
-    raise ValueError(f"got {given!r}, but expected a percentage from 0 to 100, like 80.")
-
-
 def _distances(given: str) -> tuple[float, float]:
     low, _, high = given.partition(":")
     with suppress(ValueError):
@@ -80,7 +74,7 @@ def _names(kind: str, known: Sequence[str], given: str) -> list[str]:
 
 
 _PARSERS: dict[str, Callable[[str], Any]] = {
-    "fail_under": _percentage,
+    "fail_under": percentage,
     "export_layout": lambda given: _names("layout", ("flat", "qmutbench"), given)[0],
     "export_status": partial(
         _names, "status", ("killed", "survived", "equivalent", "excluded", "error")

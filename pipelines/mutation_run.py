@@ -22,7 +22,7 @@ from quantum_transforms.work.experiment import Experiment
 from quantum_transforms.work.export import Export, program_names, why_not_exportable
 from quantum_transforms.work.listing import list_mutants
 from quantum_transforms.work.loading import load_cases
-from quantum_transforms.work.packed import mutants_of, unpack
+from quantum_transforms.work.packed import mutants_of
 
 
 def run(
@@ -64,30 +64,41 @@ def _exit_code(summary: dict[str, Any], threshold: float | None) -> int:
     return UNDER_THRESHOLD if under else OK
 
 
-def _export_problem(experiment: Experiment, settings: Settings) -> str | None:
-    if not experiment.selection.size:
-        return None
-    return why_not_exportable(unpack(experiment.programs[settings.mutated]))
-
-
 def _list(cases: list[Case], dispatch: Dispatch, export: Export | None) -> int:
     """One line for each mutant, on standard output."""
-    code, settings = OK, dispatch.settings
+    if export:
+        dispatch.storage.delete(export.check_folder(cases))
+    code = OK
     for case in cases:
-        experiment = expand_case(case, dispatch).experiment
-        for problem in {variant.problem for variant in experiment.variants} - {None}:
-            print(printable(f"ERROR {case.case_id}: {problem}"), file=sys.stderr)
-            code = NOT_TRUSTWORTHY
-        if export and (problem := _export_problem(experiment, settings)):
-            print(printable(f"ERROR {case.case_id}: {problem}"), file=sys.stderr)
-            code = NOT_TRUSTWORTHY
-            continue
-        label = printable(case.source.path) if case.source else "grover"
-        for mutant in list_mutants(experiment, settings):
-            print(printable(mutant.case_id), mutant.operator, label, mutant.change, sep="\t")
-            if export and isinstance(mutant.edit, Edit) and export.takes(mutant.operator, {}):
-                mutants = mutants_of(experiment.programs[settings.mutated], settings.seed)
-                export.write(mutant.case_id, case.case_id, mutants, mutant.edit)
-        if export and experiment.selection.size:
-            export.write_original(case.case_id, unpack(experiment.programs[settings.mutated]))
+        for docket in expand_case(case, dispatch):
+            for problem in _list_experiment(docket.experiment, dispatch.settings, export):
+                print(
+                    printable(f"ERROR {docket.experiment.case.case_id}: {problem}"), file=sys.stderr
+                )
+                code = NOT_TRUSTWORTHY
     return code
+
+
+def _list_experiment(
+    experiment: Experiment, settings: Settings, export: Export | None
+) -> list[str]:
+    """Returns its problems."""
+    case = experiment.case
+    problems = list(dict.fromkeys(each.problem for each in experiment.variants if each.problem))
+    exported = None
+    if export and experiment.selection.size:
+        exported = mutants_of(experiment.programs[settings.mutated], settings.seed)
+        if problem := why_not_exportable(exported):
+            return [*problems, problem]
+        export.write_original(case.case_id, exported)
+    label = printable(case.source.path) if case.source else "grover"
+    for mutant in list_mutants(experiment, settings):
+        print(printable(mutant.case_id), mutant.operator, label, printable(mutant.change), sep="\t")
+        if (
+            export
+            and exported
+            and isinstance(mutant.edit, Edit)
+            and export.takes(mutant.operator, {})
+        ):
+            export.write(mutant.case_id, case.case_id, exported, mutant.edit)
+    return problems

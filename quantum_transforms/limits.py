@@ -21,10 +21,12 @@ class Limits(NamedTuple):
     max_qubits: int = 24
     max_gates: int = 200_000
 
-    def check_qubits(self, count: int) -> None:
-        if count > self.max_qubits:
+    def check_qubits(self, used: int, declared: int = 0) -> None:
+        """Only the qubits that are `used` count."""
+        if used > self.max_qubits:
+            share = f"at least {used} of its {declared}" if used < declared else used
             raise ProgramError(
-                f"it has {count} qubits, and the limit is {self.max_qubits}. "
+                f"it uses {share} qubits, and the limit is {self.max_qubits}. "
                 f"Use fewer qubits, or raise --max_qubits (at most {QUBIT_CEILING})."
             )
 
@@ -35,12 +37,34 @@ class Limits(NamedTuple):
                 f"is {self.max_gates:,}. Use fewer gates, or raise --max_gates."
             )
 
+    def check_operations(self, count: int) -> None:
+        """Barriers and the like have no limit of their own, so they get a generous share."""
+        self.check_gates((count - 10_000) // 10)
+
+    def check_steps(self, count: int) -> None:
+        """Statements and turns of loops take time, even where they make no gate."""
+        if count > 4 * self.max_gates + 10_000:
+            raise ProgramError(
+                f"its loops and subroutines take at least {count:,} steps. Four steps count as a "
+                f"gate, and the limit is {self.max_gates:,} gates. End the loop sooner, or raise "
+                "--max_gates."
+            )
+
 
 def check_clbits(count: int) -> None:
     if count > MAX_CLBITS:
         raise ProgramError(
             f"it has {count} classical bits, and the limit is {MAX_CLBITS}. Declare fewer."
         )
+
+
+def checked_angle(angle: float, gate: str) -> float:
+    if not abs(angle) <= MAX_ANGLE:
+        raise ProgramError(
+            f"the gate {gate!r} has the angle {angle:g}, and past {MAX_ANGLE:g} "
+            "rounding decides what a gate does. Take whole turns off it."
+        )
+    return angle
 
 
 def check_nesting(depth: int) -> None:

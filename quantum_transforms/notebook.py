@@ -5,9 +5,11 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from quantum_transforms.branches.native import read_native
-from quantum_transforms.cases.case import group_cases
+from quantum_transforms.cases.case import Case, group_cases
 from quantum_transforms.cases.matrix import numbered, parse_rows
-from quantum_transforms.circuit.serial import circuit_to_json
+from quantum_transforms.circuit.bindings import probe_values
+from quantum_transforms.circuit.program import Program, parameters_key
+from quantum_transforms.circuit.serial import program_to_json
 from quantum_transforms.circuit.source import Source
 from quantum_transforms.errors import ProgramError, UsageError, unknown_name
 from quantum_transforms.result import RunResult
@@ -37,7 +39,7 @@ def score_circuits(
         circuits = (
             {f"circuit-{i}": c for i, c in enumerate(circuits)} if many else {"circuit": circuits}
         )
-    sources = {str(name): _source(str(name), given, settings) for name, given in circuits.items()}
+    sources = {str(name): given for name, given in circuits.items()}
     only = {"circuit.path": next(iter(sources))} if len(sources) == 1 else {}
     given = [only | dict(test) for test in tests]
     given += [
@@ -53,17 +55,29 @@ def score_circuits(
             )
     check_rows(rows, settings)
     flags = {"output": os.fspath(output), "reuse": reuse and os.fspath(reuse)}
-    folder = run_mutation(
-        settings, group_cases(rows, sources.__getitem__), beam_options([], []), flags
-    )
+    # The name stands in for the text, so that rows of different circuits are not taken for equal.
+    grouped = group_cases(rows, lambda name: Source(name, name))
+    cases = [case._replace(source=_source(case, sources, settings)) for case in grouped]
+    folder = run_mutation(settings, cases, beam_options([], []), flags)
     assert folder is not None
     return RunResult(folder.path)
 
 
-def _source(name: str, given: object, settings: Settings) -> Source:
-    if isinstance(given, str):
-        return Source(name, given)
-    try:
-        return Source(name, flat=circuit_to_json(read_native(given, settings.limits).circuit))
-    except ProgramError as error:
-        return Source(name, problem=str(error))
+def _source(case: Case, circuits: Mapping[str, Any], settings: Settings) -> Source:
+    """A framework's circuit stays in this process, so it is read here at every set of values."""
+    name = str(case.rows[0].path)
+    if isinstance(circuits[name], str):
+        return Source(name, circuits[name])
+    sets = [row.parameters or {} for row in case.rows]
+    flat = {}
+    for key, values in {
+        parameters_key(v): v for v in [*sets, *probe_values(sets, settings.seed)]
+    }.items():
+        try:
+            program: Program | ProgramError = read_native(
+                circuits[name], settings.limits, values
+            ).program
+        except ProgramError as error:
+            program = ProgramError(f"{name}: {error}")
+        flat[key] = program_to_json(program)
+    return Source(name, flat=tuple(flat.items()))

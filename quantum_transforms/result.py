@@ -2,17 +2,20 @@
 
 import os
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from quantum_transforms.errors import UsageError
 from quantum_transforms.report.html import render_table
 from quantum_transforms.report.hunt_terminal import print_hunt_summary
 from quantum_transforms.report.terminal import print_summary, summary_text
+from quantum_transforms.store.integrity import find_damage
 from quantum_transforms.store.run_folder import (
+    CONTROL_FILES,
     FINDINGS,
+    MUTANT_FILES,
     SUGGESTIONS,
     SUMMARY,
-    VERDICT_FILES,
     RunFolder,
 )
 from quantum_transforms.store.summary import headline_score
@@ -27,6 +30,11 @@ class RunResult:
         if not self.folder.is_finished:
             raise UsageError(
                 f"{self.folder.path} is an unfinished run. Run its command again to finish it."
+            )
+        if damage := find_damage(self.folder):
+            raise UsageError(
+                f"{self.folder.path} is damaged: {damage}. Restore that from a copy, or run the "
+                "same command again with the same --run_id."
             )
         self.summary: dict[str, Any] = self.folder.read_json(SUMMARY)
 
@@ -45,7 +53,7 @@ class RunResult:
 
     def records(self) -> Iterator[dict[str, Any]]:
         """One for each control and mutant, as in `schemas/verdict.avsc`."""
-        return self.folder.records(VERDICT_FILES)
+        return chain(self.folder.records(CONTROL_FILES), self.folder.records(MUTANT_FILES))
 
     def to_pandas(self) -> Any:
         """The records as a `DataFrame`, with columns such as `mut.operator`."""

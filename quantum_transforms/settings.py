@@ -28,7 +28,8 @@ from quantum_transforms.mutation.gate_operators import DEFAULT_OPERATORS, GATE_O
 from quantum_transforms.validation import explain, one_of
 from quantum_transforms.verdicts.oracles import ORACLES
 
-_OVERRIDABLE = [name for name in FIELD_OF if not name.startswith(("test.", "mut.", "circuit.in"))]
+_FIXED_COLUMNS = ("test.", "mut.", "circuit.inputs", "circuit.parameters")
+_OVERRIDABLE = [name for name in FIELD_OF if not name.startswith(_FIXED_COLUMNS)]
 
 
 class Override(NamedTuple):

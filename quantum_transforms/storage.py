@@ -28,8 +28,8 @@ class Storage(Protocol):
     def walk(self, folder: str) -> list[str]:
         """The files at any depth in a folder, sorted."""
 
-    def stamps(self, folder: str) -> dict[str, str]:
-        """The files of `walk`, each with a text that changes when it does."""
+    def size(self, path: str) -> int:
+        """In bytes."""
 
     def identity(self, path: str) -> str:
         """The one full path of a file."""
@@ -40,7 +40,16 @@ class Storage(Protocol):
     def write(self, path: str, data: bytes) -> None:
         """All or nothing: a crash never leaves part of a file under its name."""
 
+    def move(self, path: str, new_path: str) -> None: ...
+
     def delete(self, paths: list[str]) -> None: ...
+
+    def remove_empty_folders(self, folder: str) -> None:
+        """Removes the folder, and those in it, as far as they hold no file."""
+
+
+def is_partial(path: str) -> bool:
+    return bool(re.search(rf"\.[0-9a-f]{{8}}{re.escape(PARTIAL)}$", path))
 
 
 def file_name(label: str) -> str:

@@ -1,6 +1,7 @@
 """Turns pydantic's errors into the sentences that users see."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 from pydantic import BeforeValidator, ValidationError
 
@@ -18,6 +19,14 @@ def one_of(kind: str, choices: Iterable[str]) -> BeforeValidator:
         return name
 
     return BeforeValidator(check)
+
+
+def percentage(given: str) -> float:
+    """A threshold. NaN is none, since no score would be under it."""
+    with suppress(ValueError):
+        if 0 <= (percent := float(given.removesuffix("%"))) <= 100:
+            return percent
+    raise ValueError(f"got {given!r}, but expected a percentage from 0 to 100, like 80.")
 
 
 def explain(error: ValidationError, place: Callable[[str], str]) -> str:

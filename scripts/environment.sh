@@ -5,27 +5,42 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=${QUANTUM_TRANSFORMS_VENV:-$root/.venv}
 python=$venv/bin/python
 
+# Qrisp does not run on Python 3.14.
+is_supported() {
+  "$1" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' 2>/dev/null
+}
+
 find_python() {
   local candidate
-  for candidate in ${PYTHON:+"$PYTHON"} python3.11 python3.12 python3 python3.13; do
-    if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+  if [ -n "${PYTHON:-}" ] && ! is_supported "$PYTHON"; then
+    echo "error: \$PYTHON is $PYTHON, but expected Python 3.11, 3.12 or 3.13. Name one of those." >&2
+    return 2
+  fi
+  for candidate in ${PYTHON:+"$PYTHON"} python3.11 python3.12 python3.13 python3; do
+    if is_supported "$candidate"; then
       echo "$candidate"
       return
     fi
   done
-  echo "error: found no Python 3.11 or later. Install one, or name it in \$PYTHON." >&2
+  echo "error: found no Python 3.11, 3.12 or 3.13. Install one, or name it in \$PYTHON." >&2
   return 2
 }
 
 ensure_environment() {
-  local extras=${1:-} base stamp
+  local extras=${1:-} base stamp aside
   stamp=$venv/.installed-$( (cat "$root/setup.py" "$root/constraints.txt"; echo "$root $extras") | cksum | cut -d' ' -f1)
-  [ -e "$stamp" ] && return
-  echo "Installing into $venv. This happens once, and takes a minute or two." >&2
-  if ! "$python" -m pip --version >/dev/null 2>&1; then
+  [ -e "$stamp" ] && is_supported "$python" && return
+  if ! is_supported "$python" || ! "$python" -m pip --version >/dev/null 2>&1; then
     base=$(find_python)
+    if [ -e "$venv/pyvenv.cfg" ] && ! is_supported "$python"; then
+      # It may hold packages of the user's own, so it is not deleted.
+      aside=$(mktemp -d "$venv.unusable.XXXX")
+      mv "$venv" "$aside/"
+      echo "The Python of $venv cannot run this. That environment is now in $aside." >&2
+    fi
     "$base" -m venv "$venv"
   fi
+  echo "Installing into $venv. This happens once, and takes a minute or two." >&2
   "$python" -m pip install --quiet --constraint "$root/constraints.txt" \
     --editable "$root${extras:+[$extras]}" >&2
   touch "$stamp"

@@ -104,11 +104,10 @@ def native_circuit(circuit: Circuit) -> tuple[cirq.Circuit, list[str | None]]:
     spare = cirq.LineQubit(circuit.num_qubits)
     operations: list[cirq.Operation] = []
     for index, operation in enumerate(circuit.operations):
-        if isinstance(operation, Barrier | Channel):
-            operations += cirq_operations(operation)
+        if isinstance(operation, Barrier):
             continue
         holds = sympy.And(*(_test(clause, keys) for clause in operation.condition))
-        if isinstance(operation, Gate):
+        if isinstance(operation, Gate | Channel):
             operations += _where(holds, cirq_operations(operation._replace(condition=())))
             continue
         qubit = cirq.LineQubit(operation.qubit)

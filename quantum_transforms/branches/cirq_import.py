@@ -12,7 +12,8 @@ from quantum_transforms.branches.cirq_circuits import FIXED_GATES, cirq_operatio
 from quantum_transforms.branches.native import Native
 from quantum_transforms.circuit.gates import controlled_x
 from quantum_transforms.circuit.model import Circuit, Clause, Gate, Measure, Operation, Reset
-from quantum_transforms.circuit.synthesis import controlled_matrix
+from quantum_transforms.circuit.program import Parameters, check_parameter_names, unbound_parameter
+from quantum_transforms.circuit.synthesis import controlled_matrix, euler_gate
 from quantum_transforms.errors import ProgramError
 from quantum_transforms.limits import Limits
 
@@ -32,8 +33,6 @@ _ROTATIONS: dict[type, str] = {
 def gates_from_cirq(operation: cirq.Operation, index_of: dict[cirq.Qid, int]) -> Iterator[Gate]:
     """A unitary operation as gates of the table, up to a phase: one gate where it can be."""
     qubits = tuple(index_of[qubit] for qubit in operation.qubits)
-    if cirq.is_parameterized(operation):
-        raise ProgramError(f"the gate {operation} has an unbound parameter. Give it a number.")
     if not cirq.has_unitary(operation) or set(cirq.qid_shape(operation)) - {2}:
         raise ProgramError(f"the Cirq operation {operation} is not supported: it is no qubit gate.")
     if not qubits:
@@ -49,18 +48,43 @@ def gates_from_cirq(operation: cirq.Operation, index_of: dict[cirq.Qid, int]) ->
         raise ProgramError(f"the Cirq gate {operation} is not supported: it has no decomposition.")
 
 
+def _bound_gates(
+    operation: cirq.Operation, index_of: dict[cirq.Qid, int], parameters: Parameters
+) -> Iterator[Gate]:
+    """A gate with a parameter stays a rotation, even at a value that makes it a named gate."""
+    qubits = tuple(index_of[qubit] for qubit in operation.qubits)
+    if not cirq.is_parameterized(operation):
+        yield from gates_from_cirq(operation, index_of)
+        return
+    bound = cirq.resolve_parameters(operation, dict(parameters))
+    if rotation := _rotation(bound.gate, qubits):
+        yield rotation
+    elif len(qubits) == 1 and cirq.has_unitary(bound):
+        yield euler_gate(tuple(cirq.unitary(bound).flat), *qubits)
+    elif (parts := cirq.decompose_once(operation, None)) is not None:
+        yield from (gate for part in parts for gate in _bound_gates(part, index_of, parameters))
+    else:
+        yield from gates_from_cirq(bound, index_of)
+
+
 def _table_gate(gate: Any, qubits: tuple[int, ...]) -> Gate | None:
     if not isinstance(gate, cirq.Rx | cirq.Ry | cirq.Rz):
         for name, fixed in FIXED_GATES.items():
             if gate == fixed:
                 return Gate(name, qubits)
-    for kind, name in _ROTATIONS.items():
-        if isinstance(gate, kind):
-            return Gate(name, qubits, (float(gate.exponent * pi),))  # type: ignore[attr-defined]
+    if rotation := _rotation(gate, qubits):
+        return rotation
     return controlled_x(qubits) if gate == cirq.X.controlled(len(qubits) - 1) else None
 
 
-def read(source: Any, limits: Limits) -> Native:
+def _rotation(gate: Any, qubits: tuple[int, ...]) -> Gate | None:
+    for kind, name in _ROTATIONS.items():
+        if isinstance(gate, kind):
+            return Gate(name, qubits, (float(gate.exponent * pi),))  # type: ignore[attr-defined]
+    return None
+
+
+def read(source: Any, limits: Limits, parameters: Parameters) -> Native:
     """Qubits are numbered in Cirq's order, and classical bits as their keys first appear."""
     if not isinstance(source, cirq.AbstractCircuit):
         raise ProgramError(f"got a {type(source).__name__}, but expected a Circuit.")
@@ -68,9 +92,12 @@ def read(source: Any, limits: Limits) -> Native:
     limits.check_qubits(len(qubits))
     clbits_of: dict[str, range] = {}
     unrolled = cirq.unroll_circuit_op(source, deep=True, tags_to_check=None)
-    operations = list(
-        _operations(unrolled, {qubit: i for i, qubit in enumerate(qubits)}, clbits_of)
-    )
+    needed = cirq.parameter_names(unrolled)
+    check_parameter_names(parameters, needed)
+    if unbound := needed - parameters.keys():
+        raise unbound_parameter(min(unbound))
+    index_of = {qubit: i for i, qubit in enumerate(qubits)}
+    operations = list(_operations(unrolled, index_of, clbits_of, parameters))
     flat = Circuit.build(len(qubits), sum(map(len, clbits_of.values())), operations)
 
     @cache
@@ -99,7 +126,10 @@ def read(source: Any, limits: Limits) -> Native:
 
 
 def _operations(
-    source: cirq.AbstractCircuit, index_of: dict[cirq.Qid, int], clbits_of: dict[str, range]
+    source: cirq.AbstractCircuit,
+    index_of: dict[cirq.Qid, int],
+    clbits_of: dict[str, range],
+    parameters: Parameters,
 ) -> Iterator[Operation]:
     """Fills in the classical bits of each key as it goes."""
     for moment, given in source.findall_operations(lambda _: True):
@@ -123,9 +153,8 @@ def _operations(
         elif isinstance(gate, cirq.ResetChannel):
             yield Reset(index_of[operation.qubits[0]], condition)
         else:
-            yield from (
-                part._replace(condition=condition) for part in gates_from_cirq(operation, index_of)
-            )
+            parts = _bound_gates(operation, index_of, parameters)
+            yield from (part._replace(condition=condition) for part in parts)
 
 
 def _rebuilt(

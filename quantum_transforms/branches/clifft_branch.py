@@ -67,6 +67,8 @@ def _gate(gate: Gate) -> list[str]:
 
 
 def _channel(channel: Channel) -> str:
+    if channel.condition:
+        raise UnsupportedError("Clifft has no noise under a condition.")
     if channel.kind not in _CHANNELS:
         raise UnsupportedError(f"Clifft has only Pauli noise, and {channel.kind} is not that.")
     name, scale = _CHANNELS[channel.kind]

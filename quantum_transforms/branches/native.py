@@ -4,7 +4,8 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from quantum_transforms.circuit.model import Circuit
+from quantum_transforms.circuit.model import Circuit, touched_qubits
+from quantum_transforms.circuit.program import Names, Parameters, Program
 from quantum_transforms.errors import ProgramError
 from quantum_transforms.limits import Limits, check_clbits
 
@@ -18,16 +19,23 @@ class Native(NamedTuple):
     circuit: Circuit
     is_measured: bool
     rebuild: Callable[[Circuit], Any] | None = None
+    names: Names = Names()
+
+    @property
+    def program(self) -> Program:
+        return Program(self.circuit, self.names, is_measured=self.is_measured)
 
 
-def read_native(given: object, limits: Limits) -> Native:
+def read_native(given: object, limits: Limits, parameters: Parameters | None = None) -> Native:
     packages = [kind.__module__.partition(".")[0] for kind in type(given).__mro__]
     if not (framework := next((name for name in packages if name in _FRAMEWORKS), None)):
         raise ProgramError(
             f"got a {type(given).__name__}, but expected a Qiskit, Cirq or Qrisp circuit."
         )
-    native: Native = import_module(f"{__package__}.{framework}_import").read(given, limits)
-    limits.check_qubits(native.circuit.num_qubits)
+    reader = import_module(f"{__package__}.{framework}_import")
+    native: Native = reader.read(given, limits, parameters or {})
+    operations = native.circuit.operations if native.is_measured else native.circuit.gates
+    limits.check_qubits(len(touched_qubits(operations)), native.circuit.num_qubits)
     limits.check_gates(len(native.circuit.gates))
     check_clbits(native.circuit.num_clbits)
     if not native.circuit.num_qubits:

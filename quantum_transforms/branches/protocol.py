@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
 from quantum_transforms.branches.routes import TRANSLATED, Exported, Probe, Route
-from quantum_transforms.circuit.declarations import Register
 from quantum_transforms.circuit.deferral import Deferred, defer, most_wires
 from quantum_transforms.circuit.grover import Grover
 from quantum_transforms.circuit.histogram import Histogram
 from quantum_transforms.circuit.model import Circuit
+from quantum_transforms.circuit.program import Register
 
 _SCRIPT = """\
 from {0} import {1}
@@ -108,8 +108,8 @@ def without_noise(probe: Probe) -> Circuit:
 def as_written(probe: Probe) -> tuple[Register, ...]:
     """The classical registers of a program that an importer can be given."""
     without_noise(probe)
-    if probe.clbits is None:
-        raise UnsupportedError("The sizes of its registers are not plain numbers.")
+    if probe.not_for_importers:
+        raise UnsupportedError(probe.not_for_importers)
     return probe.clbits
 
 

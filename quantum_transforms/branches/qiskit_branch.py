@@ -20,11 +20,11 @@ from quantum_transforms.branches.qiskit_circuits import (
     qiskit_gate,
     round_trip,
 )
+from quantum_transforms.branches.qiskit_flattening import from_qiskit
 from quantum_transforms.branches.qiskit_routes import ROUTES
 from quantum_transforms.branches.routes import Route
 from quantum_transforms.branches.standalone.qiskit_steps import channel, execute, sample
 from quantum_transforms.circuit.deferral import Deferred
-from quantum_transforms.circuit.from_qiskit import from_qiskit
 from quantum_transforms.circuit.grover import Grover
 from quantum_transforms.circuit.histogram import Histogram
 from quantum_transforms.circuit.model import Barrier, Channel, Circuit, Gate
@@ -145,9 +145,7 @@ def native_circuit(circuit: Circuit) -> QuantumCircuit:
             if not enter_condition(scopes, target, operation):
                 continue
             if isinstance(operation, Gate | Channel):
-                bare = (
-                    operation._replace(condition=()) if isinstance(operation, Gate) else operation
-                )
+                bare = operation._replace(condition=())
                 for instruction, wires in _instructions(bare, "statevector"):
                     target.append(instruction, wires, copy=False)
             else:

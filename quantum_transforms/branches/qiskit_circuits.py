@@ -11,7 +11,7 @@ from qiskit.circuit import CircuitInstruction, library
 from qiskit.circuit.classical import expr
 
 from quantum_transforms.branches.protocol import UnsupportedError
-from quantum_transforms.circuit.from_qiskit import QISKIT_GATES, from_qiskit
+from quantum_transforms.branches.qiskit_flattening import QISKIT_GATES, from_qiskit
 from quantum_transforms.circuit.model import (
     Barrier,
     Channel,
@@ -24,8 +24,8 @@ from quantum_transforms.circuit.model import (
     condition_of,
     qubits_of,
 )
-from quantum_transforms.circuit.qasm_reader import read_qasm
-from quantum_transforms.circuit.qasm_writer import condition_registers
+from quantum_transforms.circuit.qasm.reader import read_program
+from quantum_transforms.circuit.qasm.writer import condition_registers
 from quantum_transforms.circuit.source import Source
 from quantum_transforms.errors import ProgramError
 from quantum_transforms.limits import QUBIT_CEILING, Limits
@@ -134,4 +134,4 @@ def _read_back(written: QuantumCircuit, output_format: str) -> Circuit:
         qpy.dump(written, file)
         return from_qiskit(qpy.load(io.BytesIO(file.getvalue()))[0], NO_LIMITS)
     text = (qasm2 if output_format == "qasm2" else qasm3).dumps(written)
-    return read_qasm(Source("its output", text), NO_LIMITS)
+    return read_program(Source("its output", text), NO_LIMITS).circuit

@@ -16,17 +16,26 @@ from quantum_transforms.branches.qiskit_circuits import (
     placed,
     qiskit_gate,
 )
-from quantum_transforms.circuit.from_qiskit import from_qiskit
+from quantum_transforms.branches.qiskit_flattening import from_qiskit
 from quantum_transforms.circuit.model import Channel, Circuit, Gate, Measure
+from quantum_transforms.circuit.program import Names, Parameters, Register, check_parameter_names
 from quantum_transforms.errors import ProgramError
 from quantum_transforms.limits import Limits
 
 
-def read(source: Any, limits: Limits) -> Native:
+def read(source: Any, limits: Limits, parameters: Parameters) -> Native:
     if not isinstance(source, QuantumCircuit):
         raise ProgramError(f"got a {type(source).__name__}, but expected a QuantumCircuit.")
+    by_name = {parameter.name: parameter for parameter in source.parameters}
+    check_parameter_names(parameters, by_name)
+    if parameters:
+        source = source.assign_parameters({by_name[name]: n for name, n in parameters.items()})
     flat = from_qiskit(source, limits)
     is_measured = flat != from_qiskit(_with_a_spare_bit(source), limits)
+    names = Names(
+        _registers(source.qregs, source.qubits),
+        _registers(source.cregs, source.clbits) if is_measured else (),
+    )
 
     def built(circuit: Circuit) -> QuantumCircuit:
         target = source.copy_empty_like()
@@ -59,7 +68,14 @@ def read(source: Any, limits: Limits) -> Native:
         target.global_phase += lost_phase()
         return target
 
-    return Native("qiskit", flat, is_measured, rebuild)
+    return Native("qiskit", flat, is_measured, rebuild, names)
+
+
+def _registers(registers: Any, bits: Any) -> tuple[Register, ...]:
+    """None, unless they hold all the bits in order."""
+    if [bit for register in registers for bit in register] != list(bits):
+        return ()
+    return tuple(Register(register.name, register.size) for register in registers)
 
 
 def _with_a_spare_bit(source: QuantumCircuit) -> QuantumCircuit:

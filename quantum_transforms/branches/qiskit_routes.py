@@ -6,7 +6,6 @@ from quantum_transforms.branches.protocol import as_written, without_noise
 from quantum_transforms.branches.qiskit_circuits import live_clauses, qiskit_gate
 from quantum_transforms.branches.routes import IMPORTED, TRANSLATED, Probe, routes_from, text_lines
 from quantum_transforms.branches.standalone import qiskit_steps
-from quantum_transforms.circuit.declarations import is_version_3
 from quantum_transforms.circuit.model import (
     Barrier,
     Channel,
@@ -17,7 +16,8 @@ from quantum_transforms.circuit.model import (
     Operation,
 )
 from quantum_transforms.circuit.noise import with_explicit_readout
-from quantum_transforms.circuit.qasm_writer import condition_registers
+from quantum_transforms.circuit.qasm.declarations import is_version_3
+from quantum_transforms.circuit.qasm.writer import condition_registers
 
 _IMPORTS = (
     "from qiskit import ClassicalRegister, QuantumRegister",

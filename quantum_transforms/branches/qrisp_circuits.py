@@ -89,8 +89,6 @@ def operations_from_qrisp(
             continue
         on = tuple(index_of[qubit] for qubit in instruction.qubits)
         into = [index_of[clbit] for clbit in instruction.clbits]
-        if operation.abstract_params:
-            raise ProgramError(f"the gate {operation.name!r} has an unbound parameter.")
         yield from _operations(operation, on, into)
 
 

@@ -11,8 +11,8 @@ from collections.abc import Callable, Mapping, Sequence
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from quantum_transforms.circuit.declarations import Register
 from quantum_transforms.circuit.model import Circuit
+from quantum_transforms.circuit.program import Register
 
 TRANSLATED, IMPORTED = "translated", "imported"
 
@@ -22,10 +22,12 @@ class Probe(NamedTuple):
 
     text: str
     circuit: Circuit
-    clbits: tuple[Register, ...] | None
-    """The text's classical registers, of which the outcome is the last bits; None if unclear."""
+    clbits: tuple[Register, ...]
+    """The text's classical registers, of which the outcome is the last bits."""
     shots: int
     seed: int
+    not_for_importers: str | None = None
+    """Why an importer cannot be blamed for what it makes of the text, if it cannot."""
 
 
 class Exported(NamedTuple):

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from quantum_transforms.cases.row import Row, parse_row
 from quantum_transforms.circuit.source import Source
@@ -11,11 +11,11 @@ from quantum_transforms.seeds import digest
 
 
 class MutantFolder(NamedTuple):
-    """Ready-made mutants. `stamp` changes when one of the files does."""
+    """Ready-made mutants. `content` is a hash of the files, and of those that they include."""
 
     path: str
     files: tuple[str, ...]
-    stamp: str
+    content: str
 
 
 class Case(NamedTuple):
@@ -57,8 +57,8 @@ class Case(NamedTuple):
         )
 
 
-def _source(path: str, text: str, includes: list[list[str]], *rest: str | None) -> Source:
-    return Source(path, text, tuple((name, body) for name, body in includes), *rest)
+def _source(path: str, text: str, includes: Any, problem: str | None, flat: Any) -> Source:
+    return Source(path, text, tuple(dict(includes).items()), problem, tuple(dict(flat).items()))
 
 
 def group_cases(
@@ -82,7 +82,8 @@ def group_cases(
         first = group[0]
         source = None if first.path is None else source_of(first.path)
         # Rows of one circuit draw from one order of its mutants, so that none is drawn twice.
-        twins = (first.grover, source and source[1:], first.applied, first.input, first.noise)
+        circuit = (first.grover, source and source[1:], first.binding)
+        twins = (circuit, first.applied, first.input, first.noise)
         cases.append(Case(tuple(group), source, earlier[twins] if first.applied else 0))
         earlier[twins] += 1
     return cases

@@ -10,6 +10,7 @@ from math import prod
 from typing import Any
 
 from quantum_transforms.cases.row import FIELD_OF, Row, check_columns, column_name, parse_row
+from quantum_transforms.cases.values import unique_keys
 from quantum_transforms.errors import UsageError
 from quantum_transforms.limits import MAX_MATRIX_BYTES, MAX_ROWS
 
@@ -110,17 +111,8 @@ def _as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in found:
-            raise ValueError(f"the key {key!r} is given twice. Keep one")
-        found[key] = value
-    return found
-
-
 def _json_documents(name: str, text: str) -> Iterator[_Placed]:
-    decoder, start_of = json.JSONDecoder(object_pairs_hook=_unique_keys), re.compile(r"\S")
+    decoder, start_of = json.JSONDecoder(object_pairs_hook=unique_keys), re.compile(r"\S")
     end, counted, line = 0, 0, 1
     while found := start_of.search(text, end):
         line += text.count("\n", counted, found.start())

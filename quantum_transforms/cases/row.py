@@ -15,12 +15,14 @@ from quantum_transforms.cases.values import (
     InputLetters,
     Label,
     Number,
+    ParameterValues,
     Qubits,
     label,
 )
 from quantum_transforms.circuit.grover import Grover
 from quantum_transforms.circuit.noise import RATES_OF_MODEL, Noise
-from quantum_transforms.errors import UsageError, unknown_name
+from quantum_transforms.circuit.program import parameters_key
+from quantum_transforms.errors import UsageError, nearest_name
 from quantum_transforms.limits import MAX_SHOTS
 from quantum_transforms.validation import explain, one_of
 
@@ -31,6 +33,7 @@ _Time = Annotated[Number, Field(gt=0, allow_inf_nan=False)]
 _Shots = Annotated[Count, Field(ge=1, le=MAX_SHOTS)]
 _Format = Annotated[str, one_of("format", ("qasm2", "qasm3", "qpy"))]
 _Model = Annotated[str, one_of("noise model", RATES_OF_MODEL)]
+_LIKENESS = 0.75
 _RATES = Noise._fields[1:]
 _LABELS = {"case_id", "partition", "path", "meta"}
 
@@ -47,6 +50,7 @@ class Row(BaseModel):
     path: Label | None = Field(None, alias="circuit.path")
     output_format: _Format | None = Field(None, alias="circuit.output_format")
     inputs: Qubits | None = Field(None, alias="circuit.inputs")
+    parameters: ParameterValues | None = Field(None, alias="circuit.parameters")
     noise_model: _Model | None = Field(None, alias="sim.noise_model")
     error_1q: _Chance | None = Field(None, alias="sim.error_1q")
     error_2q: _Chance | None = Field(None, alias="sim.error_2q")
@@ -71,6 +75,8 @@ class Row(BaseModel):
             raise ValueError("it has nothing to run. Give grover.marked_state or circuit.path.")
         if self.path is None and self.inputs is not None:
             raise ValueError("circuit.inputs needs a circuit.path; a Grover search has no input.")
+        if self.path is None and self.parameters:
+            raise ValueError("circuit.parameters needs a circuit.path; a Grover search has none.")
         return self
 
     @model_validator(mode="after")
@@ -116,6 +122,11 @@ class Row(BaseModel):
         return Grover(self.marked_state, iterations, bool(self.insert_barriers))
 
     @property
+    def binding(self) -> str:
+        """The key of its parameter values, which is empty if it has none."""
+        return parameters_key(self.parameters)
+
+    @property
     def expected_text(self) -> str | None:
         return None if self.expected is None else label(self.expected)
 
@@ -158,10 +169,23 @@ def column_name(header: str) -> str:
 def check_columns(names: list[str]) -> None:
     for index, name in enumerate(names):
         if name not in FIELD_OF and not (name.startswith(META) and name != META):
-            problem = unknown_name("column", name, FIELD_OF)
-            raise UsageError(f"{problem} Put columns of your own under {META!r}.")
+            raise UsageError(_unknown_column(name))
         if name in names[:index]:
             raise UsageError(f"the column {name!r} is given twice. Keep one.")
+
+
+def _unknown_column(name: str) -> str:
+    """A name that is close to one of ours is taken for a slip, and any other for the user's own."""
+    word = re.sub(r"\W+", "_", name.strip().lower())
+    short_names = {column.partition(".")[2]: column for column in FIELD_OF}
+    near = nearest_name(name, FIELD_OF, _LIKENESS)
+    near = near or short_names.get(nearest_name(word, short_names, _LIKENESS) or "")
+    own = META + (word.removeprefix("meta").strip("_") or "notes")
+    advice = f"Did you mean {near!r}? If it is a column of your own" if near else "To keep it"
+    return (
+        f"unknown column {name!r:.80}. {advice}, name it {own!r:.80}. "
+        f"Expected one of: {', '.join(FIELD_OF)}."
+    )
 
 
 def parse_value(column: str, value: str) -> Any:

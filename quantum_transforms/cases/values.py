@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections.abc import Mapping
 from math import isfinite
+from numbers import Real
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
@@ -55,6 +57,35 @@ def _parse_expected(value: Any) -> str | dict[str, float]:
     return chances
 
 
+def _parse_parameters(value: Any) -> dict[str, float]:
+    example = '{"theta": 0.5}'
+    if isinstance(value, str):
+        try:
+            value = json.loads(value, object_pairs_hook=unique_keys)
+        except ValueError as error:
+            raise ValueError(f"got {value!r}, but expected JSON like {example}: {error}.") from None
+    if not isinstance(value, Mapping):
+        raise ValueError(
+            f"got {value!r}, but expected an object from name to number, like {example}."
+        )
+    for name, number in value.items():
+        if not isinstance(number, Real) or (isinstance(number, float) and not isfinite(number)):
+            raise ValueError(f"got {number!r} for {str(name)!r}, but expected a finite number.")
+    # A whole number stays one, since a float would round a long integer.
+    numbers = {str(name): int(n) if n == int(n) else float(n) for name, n in value.items()}
+    return dict(sorted(numbers.items()))
+
+
+def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """For the JSON decoder, which would otherwise keep the last of two values in silence."""
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise ValueError(f"the key {key!r} is given twice. Keep one")
+        found[key] = value
+    return found
+
+
 def _parse_input(value: object) -> str:
     letters = _undecorated(value).lower()
     if not letters or set(letters) - set(INPUT_LETTERS):
@@ -104,6 +135,7 @@ def label(value: object) -> str:
 
 Bitstring = Annotated[str, BeforeValidator(parse_bitstring)]
 Expected = Annotated[str | dict[str, float], BeforeValidator(_parse_expected)]
+ParameterValues = Annotated[dict[str, int | float], BeforeValidator(_parse_parameters)]
 InputLetters = Annotated[str, BeforeValidator(_parse_input)]
 Qubits = Annotated[tuple[int, ...], BeforeValidator(_parse_qubits)]
 Count = Annotated[int, BeforeValidator(_parse_count)]

@@ -6,11 +6,11 @@ exact distribution in one run, where it could otherwise only sample.
 """
 
 from collections.abc import Iterator
-from itertools import product
 from typing import NamedTuple, TypeVar
 
 from quantum_transforms.circuit.gates import primitives, target_matrix
 from quantum_transforms.circuit.model import (
+    NEVER,
     Barrier,
     Channel,
     Circuit,
@@ -36,14 +36,26 @@ class Wiring(NamedTuple):
 
     qubits: tuple[int, ...]
     clbits: tuple[int | None, ...]
+    noise_wire: int | None = None
+    """A spare wire, if the circuit has noise under a condition."""
 
     def translate(self, operation: StaticOperation) -> list[StaticOperation]:
         if isinstance(operation, Channel):
-            return [operation._replace(qubit=self.qubits[operation.qubit])]
+            return self._noise(operation)
         placed = operation._replace(qubits=tuple(self.qubits[q] for q in operation.qubits))
         if isinstance(placed, Gate) and placed.condition:
             return list(self.conditioned(placed, placed.condition))
         return [placed]
+
+    def _noise(self, channel: Channel) -> list[StaticOperation]:
+        """A channel takes no controls. So it acts on a spare wire, which holds the qubit only
+        where the condition does."""
+        wire = self.qubits[channel.qubit]
+        if not channel.condition:
+            return [channel._replace(qubit=wire)]
+        assert self.noise_wire is not None
+        swap = list(self.conditioned(Gate("swap", (wire, self.noise_wire)), channel.condition))
+        return [*swap, channel._replace(qubit=self.noise_wire, condition=()), *swap]
 
     def conditioned(self, gate: Gate, condition: Condition) -> Iterator[Gate]:
         """`gate`, which is on wires already, applied where `condition` holds."""
@@ -57,16 +69,23 @@ class Wiring(NamedTuple):
                 yield from controlled_matrix(target_matrix(part), (*pattern, *part.qubits))
             yield from flips
 
-    def _patterns(self, condition: Condition) -> Iterator[_Pattern]:
+    def _patterns(self, condition: Condition) -> list[_Pattern]:
         """Disjoint settings of wires, which together are those that satisfy `condition`."""
-        for choice in product(*map(_bit_patterns, condition)):
-            pattern: _Pattern = {}
-            for clbit, bit in (pair for pairs in choice for pair in pairs):
-                wire = self.clbits[clbit]
-                if bit != (0 if wire is None else pattern.setdefault(wire, bit)):
-                    break
-            else:
-                yield pattern
+        patterns: list[_Pattern] = [{}]
+        for clause in condition:
+            options = _bit_patterns(clause)
+            merged = (self._with_bits(pattern, bits) for pattern in patterns for bits in options)
+            patterns = [pattern for pattern in merged if pattern is not None]
+        return patterns
+
+    def _with_bits(self, pattern: _Pattern, bits: list[tuple[int, int]]) -> _Pattern | None:
+        """The pattern with those classical bits set so too, or None if they cannot be."""
+        merged = dict(pattern)
+        for clbit, bit in bits:
+            wire = self.clbits[clbit]
+            if bit != (0 if wire is None else merged.setdefault(wire, bit)):
+                return None
+        return merged
 
 
 def _bit_patterns(clause: Clause) -> list[list[tuple[int, int]]]:
@@ -79,7 +98,7 @@ def _bit_patterns(clause: Clause) -> list[list[tuple[int, int]]]:
 
 
 class Deferred(NamedTuple):
-    """A static circuit. Classical bit i is read from the wire `readout[i]`, or is 0."""
+    """A static circuit. Character i of the outcome is read from the wire `readout[i]`, or is 0."""
 
     num_wires: int
     operations: list[StaticOperation]
@@ -107,6 +126,8 @@ class _Deferral:
         self.editable = editable
         self.num_wires = circuit.num_qubits
         self.wiring = Wiring(tuple(range(self.num_wires)), (None,) * circuit.num_clbits)
+        if any(isinstance(each, Channel) and each.condition for each in circuit.operations):
+            self.wiring = self.wiring._replace(noise_wire=self._spare_wire())
         self.operations: list[StaticOperation] = []
         # Qubits that are known to be 0 (None) or to equal a spare wire: their reset is free.
         self.known: dict[int, int | None] = dict.fromkeys(range(self.num_wires))
@@ -131,7 +152,25 @@ class _Deferral:
             else:
                 self.operations += self.wiring.translate(operation)
         marks.append((len(self.operations), self.wiring))
-        return Deferred(self.num_wires, self.operations, self.wiring.clbits, marks)
+        readout = self._readout()
+        return Deferred(self.num_wires, self.operations, readout, marks)
+
+    def _readout(self) -> tuple[int | None, ...]:
+        outputs = self.circuit.outputs
+        if outputs is None:
+            return self.wiring.clbits
+        wire_of = {output: self._output_wire(output) for output in dict.fromkeys(outputs)}
+        return tuple(wire_of[output] for output in outputs)
+
+    def _output_wire(self, output: Condition) -> int | None:
+        match output:
+            case (Clause((clbit,), 1, True),):
+                return self.wiring.clbits[clbit]
+        if output == NEVER:
+            return None
+        wire = self._spare_wire()
+        self.operations += self.wiring.conditioned(Gate("x", (wire,)), output)
+        return wire
 
     def _forget(self, operation: Operation) -> None:
         if self.editable and isinstance(operation, Gate | Measure):

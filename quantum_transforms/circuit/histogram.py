@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from quantum_transforms.circuit.model import Clause, Condition
+
 TIE = 1e-4
 """Outcomes within this share of the largest probability are equally likely."""
 IMPOSSIBLE = 1e-12
@@ -65,6 +67,22 @@ class Histogram:
         in_order = moved == list(reversed(range(len(read))))
         codes = indices if in_order else outcome_codes(indices, moved)
         return cls(len(places), codes, marginal[indices])
+
+    def through(self, outputs: Sequence[Condition] | None) -> "Histogram":
+        """From the weights of a circuit's classical bits, those of its `Circuit.outputs`."""
+        if outputs is None:
+            return self
+        codes = np.zeros(len(self.codes), code_type(len(outputs)))
+        for condition in outputs:
+            holds = np.ones(len(codes), bool)
+            for clause in condition:
+                holds &= self._satisfy(clause)
+            codes = codes << 1 | holds.astype(np.int64).astype(codes.dtype)
+        return Histogram.summed(len(outputs), codes, self.weights)
+
+    def _satisfy(self, clause: Clause) -> NDArray[np.bool_]:
+        places = [self.width - 1 - clbit for clbit in reversed(clause.clbits)]
+        return np.asarray((outcome_codes(self.codes, places) == clause.value) == clause.equal)
 
     def bitstring(self, code: Any) -> str:
         return format(int(code), f"0{self.width}b")

@@ -28,7 +28,7 @@ class Noise(NamedTuple):
     time_2q: float = 0.3
 
     def around(self, operation: Operation) -> list[Operation]:
-        """`operation` with its noise: a channel on each operand, even if an `if` did not fire."""
+        """`operation` with its noise: a channel on each operand, under the same condition."""
         if self.model == "readout" and isinstance(operation, Measure):
             return [operation._replace(flip=self.readout_error)]
         if self.model in ("none", "readout") or not isinstance(operation, Gate):
@@ -37,7 +37,8 @@ class Noise(NamedTuple):
         params: tuple[float, ...] = (self.error_2q if wide else self.error_1q,)
         if self.model == "thermal_relaxation":
             params = (self.t1, self.t2, self.time_2q if wide else self.time_1q)
-        return [operation, *(Channel(self.model, qubit, params) for qubit in operation.qubits)]
+        channels = (Channel(self.model, q, params, operation.condition) for q in operation.qubits)
+        return [operation, *channels]
 
     def apply(self, circuit: Circuit) -> Circuit:
         if self.model == "none":

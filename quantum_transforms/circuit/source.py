@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-STANDARD_INCLUDES = ("qelib1.inc", "stdgates.inc")
+STANDARD_INCLUDES = ("qelib1.inc", "stdgates.inc", "hqslib1.inc", "hqslib1_dev.inc")
 
 _STRING_OR_COMMENT = re.compile(r'("[^"\n]*")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _INCLUDE = re.compile(r"""\binclude\s*["']([^"'\n]*)["']""")
@@ -16,8 +16,9 @@ class Source(NamedTuple):
     text: str = ""
     includes: tuple[tuple[str, str], ...] = ()
     problem: str | None = None
-    flat: str | None = None
-    """In place of the text, for a circuit that was given in Python: its JSON."""
+    flat: tuple[tuple[str, str], ...] = ()
+    """In place of the text, for a circuit that was given in Python. For each set of parameter
+    values, as `parameters_key` writes it: the program as JSON."""
 
 
 def without_comments(text: str) -> str:

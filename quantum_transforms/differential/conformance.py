@@ -7,9 +7,8 @@ from quantum_transforms.circuit.grover import Grover
 from quantum_transforms.differential.probing import parsed, reference_of
 from quantum_transforms.differential.sources import generated_cases
 from quantum_transforms.settings import Settings
-from quantum_transforms.verdicts.consensus import agree
 from quantum_transforms.verdicts.names import OK
-from quantum_transforms.work.branching import answer_jobs, resample
+from quantum_transforms.work.branching import answer_jobs, matches
 
 _OTHER_FAMILIES = ("mirror", "reuse", "universal", "noise", "algorithms")
 
@@ -27,7 +26,7 @@ def assert_branch_conforms(branch: object, *, shots: int = 4096, seed: int = 0) 
     cases += generated_cases(10 * len(_OTHER_FAMILIES), _OTHER_FAMILIES, seed)
     programs = {
         case.case_id: (
-            case.rows[0].noise.apply(parsed(case.source.text, settings.limits)),
+            case.rows[0].noise.apply(parsed(case.source.text, settings.limits).circuit),
             case.source.text,
         )
         for case in cases
@@ -46,7 +45,7 @@ def assert_branch_conforms(branch: object, *, shots: int = 4096, seed: int = 0) 
             abstained.append(label)
             continue
         _require(
-            agree(references[label], answer, lambda _, job=job: resample(job, name, settings)),  # type: ignore[misc]
+            matches(references[label].histogram, answer, job, settings),
             f"{name} is wrong on {label}: expected {references[label].histogram.likeliest(8)}, "
             f"got {answer.histogram.likeliest(8)}\n{text}",
         )

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from quantum_transforms.branches.routes import TRANSLATED
 from quantum_transforms.cases.case import Case
+from quantum_transforms.circuit.model import Condition
 from quantum_transforms.circuit.source import with_includes_inlined
 from quantum_transforms.differential import probing
 from quantum_transforms.differential.features import circuit_features, language_features
@@ -27,6 +28,7 @@ FEATURE = "feature"
 OUR_SIDE: list[Need] = [(load_parsers,), (load_engine,)]
 
 _KEPT_OF_ROUTE = 64
+_Outputs = tuple[Condition, ...] | None
 
 
 class Suspect(NamedTuple):
@@ -112,7 +114,7 @@ def _rule(
     if problem := docket.experiment.variants[0].problem:
         return error_ruling(problem), [], {}, False
     try:
-        reference, features = dispatch.call(
+        reference, features, outputs = dispatch.call(
             OUR_SIDE, _describe, specimen_of(docket.experiment.case)
         )
     except TaskError as error:
@@ -131,16 +133,26 @@ def _rule(
                 Group(FEATURE, f"{name}/{route}", each).key: {state: 1} for each in features
             }
     is_sound = all(outcome.answer.route for outcome in outcomes)
-    return _ruling(reference, outcomes), faults, tallies, is_sound
+    return _ruling(reference, outcomes, outputs), faults, tallies, is_sound
 
 
-def _describe(specimen: Specimen, settings: Settings) -> tuple[Answer, list[str]]:
+def _describe(specimen: Specimen, settings: Settings) -> tuple[Answer, list[str], _Outputs]:
     circuit = probing.probe_of(specimen, settings).circuit
     features = {gate.name for gate in circuit.gates} | circuit_features(circuit)
-    return probing.reference_of(circuit), sorted(features | set(language_features(specimen.text)))
+    features |= set(language_features(specimen.text))
+    outputs = probing.parsed(specimen.text, settings.limits).circuit.outputs
+    return probing.reference_of(circuit), sorted(features), outputs
 
 
-def _ruling(reference: Answer, outcomes: list[Outcome]) -> Ruling:
+def _as_outcomes(answer: Answer, outputs: _Outputs) -> Answer:
+    """Routes are compared on all the classical bits, and a record shows the program's outcomes."""
+    return answer._replace(
+        counts=answer.counts and answer.counts.through(outputs),
+        probabilities=answer.probabilities and answer.probabilities.through(outputs),
+    )
+
+
+def _ruling(reference: Answer, outcomes: list[Outcome], outputs: _Outputs) -> Ruling:
     def named(chosen: list[Answer]) -> str:
         return listing([f"{each.name} ({each.route or 'every route'})" for each in chosen])
 
@@ -159,9 +171,10 @@ def _ruling(reference: Answer, outcomes: list[Outcome]) -> Ruling:
         if ran
         else "No branch could run it."
     )
+    reference = _as_outcomes(reference, outputs)
     records = [
         reference.as_record(KEPT_OF_CONTROL),
-        *(o.answer.as_record(_KEPT_OF_ROUTE) for o in outcomes),
+        *(_as_outcomes(o.answer, outputs).as_record(_KEPT_OF_ROUTE) for o in outcomes),
     ]
     dissenters = list(dict.fromkeys(answer.name for answer in wrong))
     return Ruling(

@@ -2,7 +2,6 @@
 
 import re
 
-from quantum_transforms.circuit.declarations import is_version_3, registers
 from quantum_transforms.circuit.model import (
     Barrier,
     Channel,
@@ -11,6 +10,7 @@ from quantum_transforms.circuit.model import (
     Reset,
     condition_of,
 )
+from quantum_transforms.circuit.qasm.declarations import is_version_3, registers
 from quantum_transforms.circuit.source import without_comments
 from quantum_transforms.differential.statements import (
     NEUTRAL_NAME,
@@ -60,6 +60,8 @@ def language_features(text: str) -> list[str]:
     code = without_comments(text)
     bodies = " ".join(re.findall(r"\bgate\b[^{]*\{([^}]*)\}", code))
     own = re.findall(r"\bgate\s+(\w+)", code)
+    heads = re.findall(r"\bgate\s+\w+\s*\(([^)]*)\)", code)
+    parameters = [re.findall(r"\w+", head) for head in heads]
     named = [name for name in own if not NEUTRAL_NAME.fullmatch(name)]
     angles = [code[start:end].strip() for start, end in angle_spans(code)]
     formulas = " ".join(angle for angle in angles if not PLAIN_NUMBER.fullmatch(angle))
@@ -67,6 +69,9 @@ def language_features(text: str) -> list[str]:
     tests = {
         NAME_FEATURES[0]: any(name != name.lower() for name in named),
         NAME_FEATURES[1]: named,
+        "parameters of a user gate out of alphabetical order": is_version_3(code)
+        and any(names != sorted(names) for names in parameters),
+        "slice": re.search(r"\w\s*\[[^\]]*:", re.sub(r"\bin\s*\[[^\]]*\]", "", code)),
         "unary minus in an angle": re.search(r"(^|[-+*/^( ])-", formulas),
         "function in an angle": re.search(r"[a-z]\(", formulas),
         "power in an angle": "^" in formulas or "**" in formulas,

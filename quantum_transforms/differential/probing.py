@@ -1,17 +1,18 @@
 """Runs one program by one route, and holds the result against our exact simulator."""
 
-import re
 from functools import lru_cache
 from typing import NamedTuple
 
 from quantum_transforms.branches.protocol import Result, UnsupportedError
 from quantum_transforms.branches.registry import load_branch
 from quantum_transforms.branches.routes import IMPORTED, TRANSLATED, Exported, Probe
-from quantum_transforms.circuit.declarations import is_version_3, registers
+from quantum_transforms.circuit.compaction import without_idle_qubits
 from quantum_transforms.circuit.histogram import Histogram, outcome_codes
 from quantum_transforms.circuit.model import Circuit
 from quantum_transforms.circuit.noise import Noise
-from quantum_transforms.circuit.source import Source, without_comments
+from quantum_transforms.circuit.program import Program, Register
+from quantum_transforms.circuit.qasm.declarations import is_version_3
+from quantum_transforms.circuit.source import Source
 from quantum_transforms.engine.exact import TooLargeError, exact_distribution
 from quantum_transforms.errors import ProgramError, describe
 from quantum_transforms.limits import Limits
@@ -27,6 +28,8 @@ WRONG_RESULT, CRASH, TIMEOUT, REFUSED = "wrong_result", "crash", "timeout", "ref
 REFERENCE = "reference"
 
 _ALL_QUBITS = "all_qubits"
+# Some faults need an idle qubit, so a small program keeps its own.
+_MOST_QUBITS_KEPT_IDLE = 16
 
 
 class Specimen(NamedTuple):
@@ -54,7 +57,7 @@ class Outcome(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def parsed(text: str, limits: Limits) -> Circuit:
+def parsed(text: str, limits: Limits) -> Program:
     return parse_program(Source("the program", text), limits)
 
 
@@ -67,18 +70,30 @@ def reference_of(circuit: Circuit) -> Answer:
 
 
 def probe_of(specimen: Specimen, settings: Settings) -> Probe:
-    circuit, text = parsed(specimen.text, settings.limits), specimen.text
-    qubits = [member for each in registers(text) if each.is_quantum for member in each.members]
-    if not re.search(r"\bmeasure\b", without_comments(text)):
+    """Its circuit has all the classical bits as its outcome, and no outputs."""
+    program, text = parsed(specimen.text, settings.limits), specimen.text
+    circuit, clbits = program.circuit.without_outputs(), program.names.classical
+    if not program.is_measured:
+        qubits = list(map(program.names.qubit, circuit.active_qubits))
         declaration = "bit[{1}] {0};" if is_version_3(text) else "creg {0}[{1}];"
         lines = (f"measure {qubit} -> {_ALL_QUBITS}[{i}];" for i, qubit in enumerate(qubits))
         text = "\n".join([text, declaration.format(_ALL_QUBITS, len(qubits)), *lines, ""])
-    clbits = tuple(each for each in registers(text) if not each.is_quantum)
-    is_clear = sum(len(each.members) for each in clbits) >= circuit.num_clbits
+        clbits = (Register(_ALL_QUBITS, len(qubits)),)
     seed = derive_seed(settings.seed, circuit.fingerprint) % 2**31
-    return Probe(
-        text, specimen.noise.apply(circuit), clbits if is_clear else None, settings.shots, seed
-    )
+    noisy = specimen.noise.apply(circuit)
+    if circuit.num_qubits > _MOST_QUBITS_KEPT_IDLE:
+        noisy = without_idle_qubits(noisy)
+    return Probe(text, noisy, clbits, settings.shots, seed, _why_not_imported(program, settings))
+
+
+def _why_not_imported(program: Program, settings: Settings) -> str | None:
+    if program.extensions:
+        return f"It uses {program.extensions[0]}, so an importer need not read it."
+    if program.circuit.outputs is not None:
+        return "Its outcome has bits that are computed, or leaves out some that are measured."
+    if program.circuit.num_qubits > settings.max_qubits:
+        return f"It declares {program.circuit.num_qubits} qubits, and an importer would keep all."
+    return None
 
 
 def route_names(branch: str, settings: Settings) -> list[str]:
@@ -99,10 +114,9 @@ def _try_route(
 ) -> Outcome:
     branch = load_branch(settings.specs[name])
 
-    def fresh_sample(_: Answer) -> Histogram:
-        again = probe._replace(
-            shots=confirmation_shots(probe.shots), seed=derive_seed(probe.seed) % 2**31
-        )
+    def fresh_sample(_: Answer, round_number: int) -> Histogram:
+        shots = confirmation_shots(probe.shots, round_number)
+        again = probe._replace(shots=shots, seed=derive_seed(probe.seed, round_number) % 2**31)
         result = branch.run_route(route, again)
         assert isinstance(result, Result)
         return result.histogram
@@ -124,9 +138,9 @@ def _try_route(
     except BaseException as error:
         message = str(error) if isinstance(error, ProgramError) else describe(error)
         return Outcome(blank._replace(status=names.FAILED, message=message), REFUSED, exported)
-    distance = answer.histogram.distance(reference.histogram)
     if is_right:
         return Outcome(answer)
+    distance = answer.histogram.distance(reference.histogram)
     message = f"It is wrong: at distance {distance:.3g} from the exact reference."
     return Outcome(answer._replace(message=message), WRONG_RESULT, exported, distance)
 
@@ -134,15 +148,15 @@ def _try_route(
 def _meaning_of(exported: Exported) -> Result:
     """What the exported text does, by our reader and simulator."""
     try:
-        circuit = parse_program(
+        program = parse_program(
             Source("Its OpenQASM cannot be read", exported.text), Limits(30, 10**7)
         )
-        whole = exact_distribution(circuit)
+        whole = exact_distribution(program.circuit)
     except TooLargeError as error:
         raise UnsupportedError(f"Its export has no exact reference: {error}.") from None
-    declared = [
-        bit for each in registers(exported.text) if not each.is_quantum for bit in each.members
-    ]
+    if program.extensions:
+        raise ProgramError(f"Its OpenQASM is not valid: it uses {program.extensions[0]}.")
+    declared = [each.member(i) for each in program.names.classical for i in range(each.length)]
     if missing := set(exported.bits) - {None, *declared}:
         raise UnsupportedError(f"Its export has no bit named {missing.pop()}.")
     places = [

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from quantum_transforms.branches.routes import IMPORTED, TRANSLATED
 from quantum_transforms.circuit.model import Circuit
 from quantum_transforms.circuit.noise import NOISELESS
-from quantum_transforms.circuit.qasm_writer import write_qasm
+from quantum_transforms.circuit.qasm.writer import write_qasm
 from quantum_transforms.differential import probing
 from quantum_transforms.differential.examining import OUR_SIDE, Suspect, is_inherited, try_routes
 from quantum_transforms.differential.features import (
@@ -153,4 +153,4 @@ def _texts(circuits: Iterable[Circuit]) -> Iterable[str]:
 
 
 def _parse(text: str, settings: Settings) -> Circuit:
-    return probing.parsed(text, settings.limits)
+    return probing.parsed(text, settings.limits).circuit.without_outputs()

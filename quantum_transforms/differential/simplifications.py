@@ -6,7 +6,6 @@ from itertools import combinations, pairwise, permutations
 from math import pi
 from typing import TypeVar
 
-from quantum_transforms.circuit.declarations import registers
 from quantum_transforms.circuit.model import (
     Barrier,
     Channel,
@@ -17,6 +16,7 @@ from quantum_transforms.circuit.model import (
     condition_of,
     qubits_of,
 )
+from quantum_transforms.circuit.qasm.declarations import registers
 from quantum_transforms.circuit.source import without_comments
 from quantum_transforms.circuit.synthesis import in_basic_gates, in_rotations
 from quantum_transforms.differential.statements import (

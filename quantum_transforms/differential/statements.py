@@ -1,15 +1,15 @@
-"""Cuts a program's text into pieces for the shrinker. Qiskit's parser judges what comes of it."""
+"""Cuts a program's text into pieces for the shrinker. Our reader judges what comes of it."""
 
 import re
 from collections.abc import Iterator, Sequence
 
-from quantum_transforms.circuit.declarations import Register
+from quantum_transforms.circuit.program import Register
 
 NEUTRAL_NAME = re.compile(r"own\d+")
 PLAIN_NUMBER = re.compile(r"-?(\d*\.?\d+(e[-+]?\d+)?|\w+)")
 
 _NOT_OPERATIONS = re.compile(
-    r"(OPENQASM|include|gate|opaque|[qc]reg|qubit|bit|barrier|const|for)\b"
+    r"(OPENQASM|include|gate|opaque|[qc]reg|qubit|bit|barrier|const|for|let|def)\b"
 )
 
 

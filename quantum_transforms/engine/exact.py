@@ -9,6 +9,7 @@ from itertools import groupby
 
 import numpy as np
 
+from quantum_transforms.circuit.compaction import compact
 from quantum_transforms.circuit.histogram import Histogram, code_type
 from quantum_transforms.circuit.model import (
     Circuit,
@@ -38,6 +39,7 @@ class TooLargeError(Exception):
 
 def exact_distribution(circuit: Circuit) -> Histogram:
     """Raises `TooLargeError` for noise on many qubits, or for too many paths."""
+    circuit = compact(circuit).circuit
     paths = _Paths(circuit)
     body = circuit.operations[: circuit.body_length]
     for (collapses, condition), run in groupby(body, _kind):
@@ -48,7 +50,8 @@ def exact_distribution(circuit: Circuit) -> Histogram:
         else:
             paths.apply(list(run), condition)
     final = circuit.operations[circuit.body_length :]
-    return paths.read([operation for operation in final if isinstance(operation, Measure)])
+    bits = paths.read([operation for operation in final if isinstance(operation, Measure)])
+    return bits.through(circuit.outputs)
 
 
 def _kind(operation: Operation) -> tuple[bool, Condition]:

@@ -16,7 +16,8 @@ SHOT_LEVELS = 24
 """The chance of a kill is estimated for 2**0 to 2**23 shots."""
 
 DIFFERS, SHOWS_RULED_OUT, MISFITS, OTHER_TOP, FAILS_ASSERTION, NEAR_A_TIE = 1, 2, 4, 8, 16, 32
-
+TOO_CLOSE_TO_CALL = 64
+"""The oracle goes by the most likely outcome, and samples could not tell which that is."""
 
 POWER_STRIDE = 8
 

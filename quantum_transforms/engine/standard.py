@@ -19,13 +19,15 @@ from quantum_transforms.engine.trial import (
 
 
 class Terms(NamedTuple):
-    """How mutants are tried. `expected` is the user's outcome or distribution, if any."""
+    """How mutants are tried. `expected` is the user's outcome or distribution, if any.
+
+    `alpha` is this row's share of the chance that a mutant is killed by luck.
+    """
 
     shots: int
     alpha: float
     seed: int
     expected: str | Histogram | None = None
-    expected_alpha: float = 0.001
     exhaustive: bool = False
     """Whether to work in double precision throughout, and estimate every mutant's powers."""
 
@@ -43,9 +45,7 @@ def build_standard(
         outcome = int(spread(Histogram.of({terms.expected: 1.0})).argmax())
     elif terms.expected is not None:
         expected = spread(terms.expected)
-        expected_fit = fit_test(
-            expected / expected.sum(), terms.shots, terms.expected_alpha, bits_of
-        )
+        expected_fit = fit_test(expected / expected.sum(), terms.shots, terms.alpha, bits_of)
     top_floor = float(control.max()) * (1 - TIE)
     return Standard(control, top_floor, fit, outcome, expected_fit is not fit, expected_fit)
 

@@ -1,6 +1,6 @@
 """Tries many edits of one circuit, sharing between them all the work that can be shared."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import accumulate, chain
 from math import sqrt
@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from quantum_transforms.circuit.compaction import compact
 from quantum_transforms.circuit.deferral import defer, is_relabelled, most_wires
 from quantum_transforms.circuit.edit import Edit
 from quantum_transforms.circuit.histogram import SAME, Histogram, outcome_codes
-from quantum_transforms.circuit.model import Circuit, Gate, qubits_of
+from quantum_transforms.circuit.model import Circuit, Gate, on_qubits, qubits_of
 from quantum_transforms.circuit.noise import NOISELESS, Noise
 from quantum_transforms.engine.exact import MOST_MIXED_WIRES, TooLargeError, diagonal_indices
 from quantum_transforms.engine.fusion import evolve, fresh_progress, plan_passes
@@ -37,32 +38,40 @@ _FEWEST_WIRES_FOR_SINGLE = 11
 _ERROR_SCALE = 1.2e-7
 _LARGEST_ERROR = 5e-6
 _TOLERANCE = {np.float32: 2e-7, np.float64: 1e-13}
+_MOST_WIRES_THAT_COST_NOTHING = 8
 _NOTHING = np.zeros(0, np.int32)
 
 
 class Sweep:
     """A circuit, prepared once for any number of its edits.
 
-    The `preparation` gates come first, and take no noise and no edit.
+    The `preparation` gates come first, and take no noise and no edit. An edit may act on `qubits`:
+    those that the circuit uses, and the `idle` ones asked for.
     Raises `TooLargeError` if noise or deferred measurements make the state too large.
     """
 
     def __init__(
-        self, circuit: Circuit, noise: Noise = NOISELESS, preparation: Sequence[Gate] = ()
+        self,
+        circuit: Circuit,
+        noise: Noise = NOISELESS,
+        preparation: Sequence[Gate] = (),
+        idle: Collection[int] = (),
     ) -> None:
         self.circuit, self.noise = circuit, noise
         noisy = [noise.around(operation) for operation in circuit.operations]
-        whole = circuit.with_operations(chain(preparation, *noisy))
         self.mixed = noise.model != "none"
+        if circuit.num_qubits * (1 + self.mixed) <= _MOST_WIRES_THAT_COST_NOTHING:
+            idle = range(circuit.num_qubits)
+        whole, self._number_of = compact(circuit.with_operations(chain(preparation, *noisy)), idle)
+        self.qubits = self._number_of.keys()
         deferred = defer(whole, editable=True)
-        most = MOST_MIXED_WIRES if self.mixed else most_wires(circuit)
+        most = MOST_MIXED_WIRES if self.mixed else most_wires(whole)
         if deferred.num_wires > most:
             raise TooLargeError(f"it takes {deferred.num_wires} wires, and {most} fit")
         lowered = [lower([operation], self.mixed) for operation in deferred.operations]
         step_at = [0, *accumulate(map(len, lowered))]
-        marks = [
-            deferred.marks[index] for index in accumulate(map(len, noisy), initial=len(preparation))
-        ]
+        starts = accumulate(map(len, noisy[: circuit.body_length]), initial=len(preparation))
+        marks = [deferred.marks[index] for index in starts]
         self._step_of = np.array([step_at[index] for index, _ in marks])
         self._wirings = [wiring for _, wiring in marks]
         steps = [step for part in lowered for step in part]
@@ -198,6 +207,8 @@ class Sweep:
     ) -> tuple[int, int]:
         first = len(pool)
         operations: list[Any] = [*(self.noise.around(gate) if gate else ()), *after]
+        if len(self.qubits) < self.circuit.num_qubits:
+            operations = [on_qubits(each, self._number_of) for each in operations]
         if self._wirings[at] is not self._wirings[0] or (gate and gate.condition):
             operations = [part for each in operations for part in self._wirings[at].translate(each)]
         pool += lower(operations, self.mixed)

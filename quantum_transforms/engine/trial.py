@@ -219,8 +219,10 @@ def shoot(
             if standard.fit.cell_of[outcome] < 0:
                 trials.witnesses[row] = outcome
                 break
+        # The expected distribution may be rounded, and shots that fit the control's do not fail it.
         if (
             standard.asserts_distribution
+            and fit != FITS
             and judge_fit(standard.expected_fit, work.drawn, seen, counts, work.tally) != FITS
         ):
             trials.flags[row] |= FAILS_ASSERTION

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from quantum_transforms.circuit.edit import Change, Edit
 from quantum_transforms.circuit.gates import arity, num_params
-from quantum_transforms.circuit.model import Circuit, Gate, Measure
+from quantum_transforms.circuit.model import Circuit, Gate, Measure, qubits_of
+from quantum_transforms.circuit.program import Location, Program
 
 CATALOGUE = (
     *("x", "h", "p", "t", "s", "z", "y", "id", "rx", "ry", "rz", "sx"),
@@ -45,24 +46,26 @@ def _catalogue_on(qubits: tuple[int, ...]) -> dict[str, tuple[Gate, ...]]:
     }
 
 
-def _add(site: Site, num_qubits: int) -> Choices:
-    return _added_gates(site.gate.qubits[-2:] if site.gate else (site.qubit,), num_qubits)
+def _add(site: Site, active: Sequence[int]) -> Choices:
+    return _added_gates(site.gate.qubits[-2:] if site.gate else (site.qubit,), active)
 
 
 @lru_cache(maxsize=2048)
-def _added_gates(last_operands: tuple[int, ...], n: int) -> Choices:
-    q = last_operands[-1]
-    pair = last_operands if len(last_operands) == 2 else (q - 1 if q == n - 1 else q + 1, q)
-    triple = (q - 1, q - 2, q) if q == n - 1 else (q + 1, q - 1 if q == n - 2 else q + 2, q)
-    fitting = [(q,), pair, triple][:n]
+def _added_gates(last_operands: tuple[int, ...], active: Sequence[int]) -> Choices:
+    """A wider gate also takes the next active qubits, and at the last ones those before."""
+    qubit = last_operands[-1]
+    index = active.index(qubit)
+    neighbours = [*active[index + 1 : index + 3], *reversed(active[max(0, index - 2) : index])]
+    pair = last_operands if len(last_operands) == 2 else (*neighbours[:1], qubit)
+    fitting = [(qubit,), pair, (*neighbours[:2], qubit)][: len(active)]
     return [gates for operands in fitting for gates in _catalogue_on(operands).values()]
 
 
-def _remove(site: Site, _num_qubits: int) -> Choices:
+def _remove(site: Site, _active: Sequence[int]) -> Choices:
     return [(None,)] if site.gate else []
 
 
-def _replace(site: Site, _num_qubits: int) -> Choices:
+def _replace(site: Site, _active: Sequence[int]) -> Choices:
     return _replacements(site.gate) if site.gate else []
 
 
@@ -84,7 +87,7 @@ def _catalogue_of_arity(size: int) -> list[str]:
     return [name for name in CATALOGUE if arity(name) == size]
 
 
-def _perturb(site: Site, _num_qubits: int) -> Choices:
+def _perturb(site: Site, _active: Sequence[int]) -> Choices:
     if not (gate := site.gate):
         return []
     angles = gate.params
@@ -94,7 +97,7 @@ def _perturb(site: Site, _num_qubits: int) -> Choices:
     ]
 
 
-def _swap_operands(site: Site, _num_qubits: int) -> Choices:
+def _swap_operands(site: Site, _active: Sequence[int]) -> Choices:
     if not site.gate or len(site.gate.qubits) < 2:
         return []
     first, *middle, last = site.gate.qubits
@@ -103,7 +106,7 @@ def _swap_operands(site: Site, _num_qubits: int) -> Choices:
 
 class GateOperator(NamedTuple):
     removes: bool
-    choices: Callable[[Site, int], Choices]
+    choices: Callable[[Site, Sequence[int]], Choices]
 
 
 # An operator's place here is part of its mutants' keys, and so of their seeds: add at the end.
@@ -115,6 +118,7 @@ GATE_OPERATORS = {
     "operands.swap": GateOperator(True, _swap_operands),
 }
 DEFAULT_OPERATORS = ("gate.add", "gate.remove", "gate.replace")
+MUTANT_NAME_STARTS = tuple(f"{name.partition('.')[2]}_" for name in GATE_OPERATORS)
 _NAMES = list(GATE_OPERATORS)
 
 
@@ -142,6 +146,7 @@ class Description(NamedTuple):
     mutated: str | None
     place: int | None
     """The number of its site."""
+    location: Location | None = None
 
 
 @lru_cache(maxsize=64)
@@ -151,10 +156,14 @@ def tenth_of(position: int, gates: int) -> str:
 
 
 class GateMutants:
-    """All gate mutants of one circuit, numbered without being listed."""
+    """All gate mutants of one circuit, numbered without being listed.
 
-    def __init__(self, circuit: Circuit, seed: int) -> None:
-        self.circuit = circuit
+    `program` gives the names and the lines that descriptions use.
+    """
+
+    def __init__(self, circuit: Circuit, seed: int, program: Program | None = None) -> None:
+        self.circuit, self.program = circuit, program or Program(circuit)
+        self.text = lru_cache(maxsize=2**14)(self.program.names.gate)
         self._running_totals: dict[str, list[int]] = {}
         self._salt = (seed * 0x9E3779B97F4A7C15 + 1) & _WORD
 
@@ -162,7 +171,7 @@ class GateMutants:
     def sites(self) -> list[Site]:
         """In the order of the circuit."""
         body = self.circuit.body_length
-        ends = dict.fromkeys(range(self.circuit.num_qubits), body)
+        ends = dict.fromkeys(self.circuit.active_qubits, body)
         sites, gates_before = list[Site](), list[int]()
         for at, operation in enumerate(self.circuit.operations):
             gates_before.append(len(sites))
@@ -174,11 +183,27 @@ class GateMutants:
         sites += [Site(at, gates_before[at], qubit, None) for qubit, at in ends.items()]
         return sorted(sites, key=lambda site: site.at)
 
+    @cached_property
+    def locations(self) -> list[Location | None]:
+        """Of each site. The gap that ends a qubit stands where its last operation does."""
+        known = self.program.locations
+        if not known:
+            return [None] * len(self.sites)
+        last = {
+            qubit: location
+            for operation, location in zip(self.circuit.operations, known, strict=True)
+            if isinstance(operation, Gate | Measure)
+            for qubit in qubits_of(operation)
+        }
+        return [
+            known[site.at] if site.gate else last.get(site.qubit, known[-1]) for site in self.sites
+        ]
+
     def running_totals(self, operator: str) -> list[int]:
         """How many mutants `operator` makes before each site, and at last in all."""
         if operator not in self._running_totals:
-            choices, size = GATE_OPERATORS[operator].choices, self.circuit.num_qubits
-            counts = (len(choices(site, size)) for site in self.sites)
+            choices, active = GATE_OPERATORS[operator].choices, self.circuit.active_qubits
+            counts = (len(choices(site, active)) for site in self.sites)
             self._running_totals[operator] = list(accumulate(counts, initial=0))
         return self._running_totals[operator]
 
@@ -197,7 +222,7 @@ class GateMutants:
         for number in numbers:
             site = self.sites[number]
             for first, removes, choices in chosen:
-                options = choices(site, self.circuit.num_qubits)
+                options = choices(site, self.circuit.active_qubits)
                 edits += [
                     Edit(
                         key,
@@ -213,7 +238,7 @@ class GateMutants:
         for key in keys:
             site = self.sites[site_number(key)]
             removes, choices = GATE_OPERATORS[operator_of(key)]
-            gates = choices(site, self.circuit.num_qubits)[key & _BYTE]
+            gates = choices(site, self.circuit.active_qubits)[key & _BYTE]
             yield Edit(key, site.at, removes, self._pick(key, gates))
 
     def _pick(self, key: int, gates: tuple[Gate | None, ...]) -> Gate | None:
@@ -230,12 +255,8 @@ class GateMutants:
         return Description(
             f"{operator.partition('.')[2]}_{place}_{gate.name}{variant}",
             *(operator, gate.name, site.position, tenth_of(site.position, len(self.circuit.gates))),
-            _text(site.gate) if edit.removes else None,
-            _text(edit.gate),
+            self.text(site.gate) if site.gate and edit.removes else None,
+            self.text(edit.gate) if edit.gate else None,
             site_number(edit.key),
+            self.locations[site_number(edit.key)],
         )
-
-
-@lru_cache(maxsize=2**14)
-def _text(gate: Gate | None) -> str | None:
-    return str(gate) if gate else None

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from quantum_transforms.circuit.edit import Change, Edit, Rewrite
-from quantum_transforms.circuit.model import Circuit
 from quantum_transforms.mutation.gate_operators import Description, GateMutants, Site, tenth_of
 
 ORIGINS, MUTATED, FOLDER_PREFIX = "Origin_programs", "Mutated_programs", "Mutants_"
@@ -53,10 +52,11 @@ class ReadyMutants:
     """
 
     def __init__(
-        self, circuit: Circuit, files: Sequence[str], loaded: Mapping[int, Change]
+        self, own: GateMutants, files: Sequence[str], loaded: Mapping[int, Change]
     ) -> None:
-        self.circuit, self.files, self.loaded = circuit, files, loaded
-        self._own = GateMutants(circuit, 0)
+        """`own` are the mutants that we would make of the original."""
+        self.circuit, self.program = own.circuit, own.program
+        self.files, self.loaded, self._own = files, loaded, own
 
     @cached_property
     def keys_by_operator(self) -> dict[str, list[int]]:
@@ -86,10 +86,11 @@ class ReadyMutants:
         gates = self.circuit.gates
         old = gates[index] if index < len(gates) and operator != "gate.add" else None
         new = change.gate if isinstance(change, Edit) else None
-        position = min(index, len(gates))
+        position, place, text = min(index, len(gates)), self._places.get(index), self._own.text
         return Description(
             *(stem, operator, gate or (old and old.name), position, tenth_of(position, len(gates))),
-            *(old and str(old), str(new) if new else gate, self._places.get(index)),
+            *(text(old) if old else None, text(new) if new else gate, place),
+            None if place is None else self._own.locations[place],
         )
 
     @cached_property

@@ -12,7 +12,7 @@ from quantum_transforms.circuit.histogram import SAME
 from quantum_transforms.engine.exact import TooLargeError
 from quantum_transforms.engine.results import Array
 from quantum_transforms.settings import Settings
-from quantum_transforms.work.diagnosis import Examiner, random_state
+from quantum_transforms.work.diagnosis import Binding, Examiner, random_state
 
 
 def examine_mutants(
@@ -23,11 +23,11 @@ def examine_mutants(
     The tests of a circuit that does not measure can look at its state, so there a phase counts:
     it is measured in random bases.
     """
-    circuit, everything = native.circuit, range(native.circuit.num_qubits)
+    circuit, everything = native.circuit, native.circuit.active_qubits
     inputs = (() if native.is_measured else everything) if inputs is None else inputs
     row = parse_row({"circuit.path": "marked", "circuit.inputs": list(inputs) or None})
     try:
-        distances = Examiner(circuit, row, settings).trials(edits, ()).distances
+        distances = Examiner([Binding(circuit)], row, settings).trials(edits, ()).distances
         if not native.is_measured:
             body, states = circuit.body_length, random_state(everything, Random(settings.seed))
             # The inverse of a state's preparation measures along that state.
@@ -37,7 +37,10 @@ def examine_mutants(
             circuit = circuit.with_operations(
                 [*circuit.operations[:body], *turns, *circuit.operations[body:]]
             )
-        unseen, examiner = np.flatnonzero(distances < SAME), Examiner(circuit, row, settings)
+        unseen, examiner = (
+            np.flatnonzero(distances < SAME),
+            Examiner([Binding(circuit)], row, settings),
+        )
         open_edits = [edits[index] for index in unseen.tolist()]
         differs = ~(
             examiner.trials(open_edits, ()).distances < SAME

@@ -20,7 +20,6 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add(
         "--mutate-fail-under",
         metavar="PERCENT",
-        type=float,
         help="fail if the adjusted score is lower",
     )
     add(

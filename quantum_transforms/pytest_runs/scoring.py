@@ -11,7 +11,7 @@ from quantum_transforms.cases.case import Case
 from quantum_transforms.cases.row import parse_row
 from quantum_transforms.circuit.edit import Change
 from quantum_transforms.circuit.histogram import SAME
-from quantum_transforms.circuit.serial import circuit_to_json
+from quantum_transforms.circuit.serial import program_to_json
 from quantum_transforms.circuit.source import Source
 from quantum_transforms.errors import ProgramError
 from quantum_transforms.pytest_runs.calls import Target
@@ -66,11 +66,9 @@ class TargetScorer:
                 experiment, [error_ruling(f"{self.row.path}: {error}")], 0, self.settings
             )
             return
-        source = Source(self.target.mark.name, flat=circuit_to_json(native.circuit))
-        experiment, control = (
-            prepare(Case((self.row,), source), self.settings),
-            self._control(native),
-        )
+        source = Source(self.target.mark.name, flat=(("", program_to_json(native.program)),))
+        (experiment,) = prepare(Case((self.row,), source), self.settings)
+        control = self._control(native)
         yield case_batch(experiment, [control], 0, self.settings)
         if not experiment.selection.size:
             return

@@ -17,6 +17,7 @@ from quantum_transforms.report.terminal import summary_text
 from quantum_transforms.settings import Settings
 from quantum_transforms.store.run_folder import SUMMARY
 from quantum_transforms.store.summary import is_trustworthy, is_under
+from quantum_transforms.validation import percentage
 from quantum_transforms.work.benches import load_engine
 
 _OPTIONS = {
@@ -37,6 +38,11 @@ class MutationSession:
             )
         except UsageError as error:
             raise pytest.UsageError(f"--mutate: {error}") from None
+        threshold = config.getoption("mutate_fail_under")
+        try:
+            self.threshold = None if threshold is None else percentage(threshold)
+        except ValueError as error:
+            raise pytest.UsageError(f"--mutate-fail-under: {error}") from None
         if others := set(self.settings.operators) - set(GATE_OPERATORS):
             raise pytest.UsageError(f"--mutate-operators: {others.pop()} is not a gate operator.")
         if config.getoption("numprocesses", None):
@@ -128,7 +134,7 @@ class MutationSession:
             )
         except UsageError as error:
             raise pytest.UsageError(str(error)) from None
-        summary, threshold = folder.read_json(SUMMARY), self.config.getoption("mutate_fail_under")
+        summary, threshold = folder.read_json(SUMMARY), self.threshold
         self.lines = summary_text(folder, summary).splitlines()
         if is_under(summary, threshold):
             self.lines.append(f"The score is under --mutate-fail-under {threshold:g}.")

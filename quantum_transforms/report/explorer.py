@@ -3,10 +3,12 @@
 import json
 from collections import Counter
 from itertools import islice
+from operator import itemgetter
 from typing import Any
 
 from quantum_transforms.circuit.gates import GATES, Controlled, base_name
 from quantum_transforms.circuit.model import Gate, Measure, Operation, condition_of, qubits_of
+from quantum_transforms.circuit.program import Names
 from quantum_transforms.report import wording
 from quantum_transforms.report.stored import Drawing, Record, StoredRun, base_of, likeliest_of
 from quantum_transforms.verdicts import names
@@ -88,8 +90,9 @@ class Explorer:
             self._controls.get(name)
             for name in (*record["mutation"]["killed_by"], *tests, base_of(record))
         )
+        shown = itemgetter("input", "parameters")
         return next(
-            (row for row in rows if row and row["test"]["input"] == record["test"]["input"]), None
+            (row for row in rows if row and shown(row["test"]) == shown(record["test"])), None
         )
 
     def _comparison(self, record: Record) -> list[Any]:
@@ -118,16 +121,26 @@ class Explorer:
         ]
 
     def _drawing(self, drawing: Drawing) -> dict[str, Any]:
+        """A device's idle qubits get no row."""
         assert drawing.circuit is not None
+        row_of = {qubit: row for row, qubit in enumerate(drawing.circuit.active_qubits)}
+        sites = list(drawing.sites)
+        sites[1::3] = [row_of.get(qubit, 0) for qubit in sites[1::3]]
         return {
-            "qubits": drawing.circuit.num_qubits,
-            "operations": [self._operation(each) for each in drawing.circuit.operations],
-            "sites": drawing.sites,
+            "qubits": [self._text(drawing.names.qubit(qubit)) for qubit in row_of],
+            "operations": [
+                [
+                    *self._operation(each, drawing.names),
+                    *(row_of[q] for q in qubits_of(each) if q in row_of),
+                ]
+                for each in drawing.circuit.operations
+            ],
+            "sites": sites,
             "counts": [[*spot, *counts] for spot, counts in sorted(drawing.counts.items())],
         }
 
-    def _operation(self, operation: Operation) -> list[Any]:
-        """Its kind, label and full text, how many of its qubits are controls, and its qubits."""
+    def _operation(self, operation: Operation, registers: Names) -> list[Any]:
+        """Its kind, label and full text, and how many of its qubits are controls."""
         if isinstance(operation, Gate):
             controls = (
                 len(operation.qubits) - 1 if isinstance(GATES[operation.name], Controlled) else 0
@@ -137,11 +150,7 @@ class Explorer:
             kind, controls = type(operation).__name__.lower(), 0
             label = f"c{operation.clbit}" if isinstance(operation, Measure) else "|0⟩"
         label += "?" * bool(condition_of(operation))
-        return [
-            *map(self._text, (kind, label, wording.statement(operation))),
-            controls,
-            *qubits_of(operation),
-        ]
+        return [*map(self._text, (kind, label, registers.statement(operation))), controls]
 
     def _left_out(self, programs: dict[str, Any]) -> list[str]:
         status_of = {index: text for text, index in self._texts.items()}

@@ -27,6 +27,7 @@ def write_reports(
         }
         if complete or run.is_small:
             writers |= {CSV: tables.verdicts_csv, ELEMENTS: tables.elements_json}
-    for name, write in writers.items():
-        folder.write_text(name, write(run))
+    # All are made before any is written, so that a damaged record leaves the folder as it was.
+    for name, text in [(name, write(run)) for name, write in writers.items()]:
+        folder.write_text(name, text)
     return list(writers)

@@ -90,5 +90,6 @@ def _document(run: StoredRun, suites: dict[str, list[_Case]]) -> str:
         for group, label, result, message in cases:
             case = ElementTree.SubElement(suite, "testcase", classname=group, name=label)
             if result:
-                ElementTree.SubElement(case, result, message=message)
+                # Some services show the attribute, and GitLab shows only the text.
+                ElementTree.SubElement(case, result, message=message).text = message
     return _NOT_IN_XML.sub("\ufffd", ElementTree.tostring(root, encoding="unicode")) + "\n"

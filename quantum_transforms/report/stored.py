@@ -1,11 +1,13 @@
 """What the reports read of a run. However many mutants it has, they read a bounded number."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from quantum_transforms.circuit.model import Circuit
+from quantum_transforms.circuit.program import Names
 from quantum_transforms.circuit.serial import circuit_from_json
 from quantum_transforms.store import run_folder as files
 from quantum_transforms.store.run_folder import RunFolder
@@ -41,6 +43,7 @@ class Drawing:
     """A case's flat circuit, and what came of the mutants at its gates and gaps."""
 
     text: str | None = None
+    names: Names = field(default_factory=Names)
     sites: list[int] = field(default_factory=list)
     counts: dict[tuple[int, int], list[int]] = field(default_factory=dict)
     """Killed, survived and equivalent, by place and by whether it is the gap."""
@@ -79,6 +82,7 @@ class StoredRun:
             drawing = drawings.setdefault(record["case_id"], Drawing())
             if record["circuit"]:
                 drawing.text, drawing.sites = record["circuit"], record["sites"]
+                drawing.names = Names.from_json(json.loads(record["names"] or "[[], []]"))
             numbers = iter(record["counts"])
             for place, is_gap, *counts in zip(*[numbers] * 5, strict=True):
                 earlier = drawing.counts.get((place, is_gap), (0, 0, 0))

@@ -4,7 +4,6 @@ import json
 from itertools import chain
 from typing import Any
 
-from quantum_transforms.report import wording
 from quantum_transforms.report.stored import Record, StoredRun, base_of
 from quantum_transforms.store.spreadsheet import csv_text
 from quantum_transforms.verdicts import names
@@ -37,6 +36,8 @@ _STATUS_OF = {
 def verdicts_csv(run: StoredRun) -> str:
     own = sorted({name for record in (*run.controls, *run.mutants) for name in record["meta"]})
     fields = [(part, name) for part, columns in _COLUMNS.items() for name in columns]
+    # These came later, and go last so that the others keep their places.
+    fields += [("mut", "file"), ("mut", "line"), ("test", "parameters")]
     fields += [("meta", name) for name in own]
 
     def cells(record: Record) -> list[Any]:
@@ -54,11 +55,13 @@ def elements_json(run: StoredRun) -> str:
     for record in run.all_mutants():
         base, drawing = base_of(record), run.drawings.get(base_of(record))
         if base not in files:
-            operations = drawing.circuit.operations if drawing and drawing.circuit else ()
+            lines = []
+            if drawing and drawing.circuit:
+                lines = list(map(drawing.names.statement, drawing.circuit.operations))
             name = f"{record['test']['program'] or 'grover'} ({base})"
             files[base] = (
                 name,
-                [f"// {' '.join(name.split())}", *map(wording.statement, operations), ""],
+                [f"// {' '.join(name.split())}", *lines, ""],
                 [],
             )
         _, lines, mutants = files[base]

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from quantum_transforms.circuit.model import Gate, Measure, Operation, condition_of, qubits_of
 from quantum_transforms.store.run_folder import SUGGESTIONS
 from quantum_transforms.store.summary import headline_score, is_trustworthy
 from quantum_transforms.verdicts import names
@@ -113,6 +112,9 @@ def change_of(record: dict[str, Any]) -> str:
     if mut["position"] is None and mut["target_attr"] == "circuit":
         return "a ready-made mutant"
     place = mut["target_attr"] if mut["position"] is None else f"gate {mut['position']}"
+    if mut["line"] is not None:
+        included = "" if mut["file"] == record["test"]["program"] else f" of {mut['file']}"
+        place += f" (line {mut['line']}{included})"
     if mut["original_value"] is None and mut["position"] is not None:
         return f"{mut['mutated_value']} added before {place}"
     return f"{place}: {mut['original_value'] or 'none'} -> {mut['mutated_value'] or 'removed'}"
@@ -151,26 +153,11 @@ def clipped(text: str, most: int = 200) -> str:
     return text if len(text) <= most else f"{text[: most // 2]} … {text[-most // 2 :]}"
 
 
-def statement(operation: Operation) -> str:
-    """An operation on one line."""
-    tests = " and ".join(
-        f"c{list(clause.clbits)} {'==' if clause.equal else '!='} {clause.value}"
-        for clause in condition_of(operation)
-    )
-    text = (
-        f"{type(operation).__name__.lower()} {', '.join(f'q[{q}]' for q in qubits_of(operation))}"
-    )
-    if isinstance(operation, Gate):
-        text = str(operation)
-    elif isinstance(operation, Measure):
-        text += f" -> c[{operation.clbit}]"
-    return f"if ({tests}) {text}" if tests else text
-
-
 def tested_with(record: dict[str, Any]) -> str:
     test, killers = record["test"], record["mutation"]["killed_by"]
     named = killers and killers[0] not in (record["mut"]["base_case_id"], test["case_id"])
     words = f"Input {test['input']}. " if test["input"] else ""
+    words += f"Parameters {test['parameters']}. " if test["parameters"] else ""
     return clipped(words + (f"Killed by {listing(killers)}." if named or len(killers) > 1 else ""))
 
 

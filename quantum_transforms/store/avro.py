@@ -5,18 +5,25 @@ import json
 import zlib
 from collections.abc import Iterator, Sequence
 from functools import cache
-from importlib import resources
 from itertools import groupby, repeat
+from pathlib import Path
 from typing import Any
 
 import fastavro
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 """Of everything in a run's folder. It is in the manifest, the summary and each Avro header."""
 
 _VERSION_KEY = "quantum_transforms.format_version"
 # One marker for all files, so that blocks from any worker can follow any header.
 _SYNC_MARKER = bytes.fromhex("9d1c5be0a47f43628ec6f3015a7b2dc9")
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel has the schemas inside the package, and a checkout has them beside it.
+_SCHEMAS = (_PACKAGE if (_PACKAGE / "schemas").is_dir() else _PACKAGE.parent) / "schemas"
+
+DAMAGE = (EOFError, IndexError, KeyError, ValueError, zlib.error)
+"""What reading a damaged file may raise."""
 
 
 class Column(list[Any]):
@@ -27,8 +34,7 @@ class Column(list[Any]):
 @cache
 def schema(name: str) -> Any:
     """The definition in `schemas/NAME.avsc`."""
-    folder = resources.files("quantum_transforms.schemas")
-    return json.loads(folder.joinpath(f"{name}.avsc").read_text(encoding="utf-8"))
+    return json.loads((_SCHEMAS / f"{name}.avsc").read_text(encoding="utf-8"))
 
 
 @cache
@@ -101,8 +107,21 @@ def block(records: Sequence[bytes]) -> bytes:
 
 
 def decode(name: str, blocks: bytes) -> Iterator[dict[str, Any]]:
-    return read_file(header(name) + blocks)
+    return read_file(name, header(name) + blocks)
 
 
-def read_file(data: bytes) -> Iterator[Any]:
-    return fastavro.reader(io.BytesIO(data))
+def read_file(name: str, data: bytes) -> Iterator[Any]:
+    """Records of an earlier format get the fields that were added since, as nulls."""
+    reader = fastavro.reader(io.BytesIO(data))
+    if reader.metadata.get(_VERSION_KEY) == str(FORMAT_VERSION):
+        return reader
+    return fastavro.reader(io.BytesIO(data), reader_schema=schema(name))
+
+
+def count_records(data: bytes) -> int | None:
+    """None if the file ends anywhere but after a block."""
+    try:
+        count = sum(block.num_records for block in fastavro.block_reader(io.BytesIO(data)))
+    except DAMAGE:
+        return None
+    return count if data.endswith(_SYNC_MARKER) else None

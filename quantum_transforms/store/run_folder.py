@@ -1,18 +1,18 @@
 """The folder of one run. It belongs to one set of inputs, and is finished once it has a summary."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
-from quantum_transforms.errors import UsageError
-from quantum_transforms.storage import PARTIAL, Storage
+from quantum_transforms.errors import UsageError, describe
+from quantum_transforms.storage import Storage, is_partial
 from quantum_transforms.store import avro
 
 MANIFEST, SUMMARY, REPORT, CASES = "run.json", "summary.json", "report.html", "cases.jsonl"
 JUNIT, MARKDOWN, CSV, ELEMENTS = "junit.xml", "summary.md", "verdicts.csv", "mutation-report.json"
-CHECKPOINTS, LOCK = "checkpoints", ".lock"
+CHECKPOINTS, LOCK, SHARDS, SUCCESSOR = "checkpoints", ".lock", "shards.json", "next-attempt"
 
-VERDICT_FILES = "verdicts"
 CONTROL_FILES, MUTANT_FILES = "verdicts-controls", "verdicts-mutants"
 DISSENT_FILES, HIGHLIGHT_FILES = "control_dissent", "highlights"
 SURVIVAL_FILES, TALLY_FILES, FINDING_FILES = "survival", "tallies", "findings"
@@ -73,13 +73,17 @@ class RunFolder:
         self.storage.write(self.file(name), text.encode(errors="backslashreplace"))
 
     def shards(self, files: str) -> list[str]:
-        return self.storage.starting_with(self.path, f"{files}-")
+        """Those that Beam's sink names so. Any other file in the folder is the user's."""
+        shard = re.compile(rf"[/\\]{files}-\d{{5,}}-of-\d{{5,}}\.avro$")
+        return list(filter(shard.search, self.storage.starting_with(self.path, f"{files}-")))
 
     def records(self, files: str) -> Iterator[Any]:
         """Those of `FILES-*.avro`."""
         for path in self.shards(files):
-            if path.endswith(".avro"):
-                yield from avro.read_file(self.storage.read(path))
+            try:
+                yield from avro.read_file(SCHEMA_OF_FILES[files], self.storage.read(path))
+            except avro.DAMAGE as error:
+                raise UsageError(f"{path} is damaged: {describe(error)}") from None
 
     def claim(self, manifest: dict[str, Any]) -> bool:
         """Takes the folder for a run, and says whether that run has been here before.
@@ -94,7 +98,7 @@ class RunFolder:
                     "--run_id, and add --reuse with this folder to keep the work that still holds."
                 )
             return True
-        if any(not path.endswith(PARTIAL) for path in self.storage.walk(self.path)):
+        if any(not is_partial(path) for path in self.storage.walk(self.path)):
             raise UsageError(
                 f"--run_id: {self.path} is not empty, and is not the folder of a run. "
                 "Choose another --run_id or --output."
@@ -102,23 +106,40 @@ class RunFolder:
         self.write_json(MANIFEST, manifest)
         return False
 
-    def reopen(self) -> None:
-        """Removes what an earlier attempt made of its checkpoints, the summary first."""
-        if self.is_finished:
-            self.storage.delete([self.file(SUMMARY)])
-        ours = (
-            *(f"{files}-" for files in SCHEMA_OF_FILES),
-            "beam-temp-",
-            REPORT,
-            JUNIT,
-            MARKDOWN,
-            CSV,
-            ELEMENTS,
-        )
-        stale = [path for start in ours for path in self.storage.starting_with(self.path, start)]
-        partial = [path for path in self.storage.walk(self.path) if path.endswith(PARTIAL)]
-        self.storage.delete(partial)
-        self.storage.delete([path for path in stale if path not in partial])
+    def start_attempt(self) -> "RunFolder":
+        """The folder that a new attempt writes to, cleared of what an unfinished one left.
+
+        A finished run is not touched: the attempt gets a folder within it, until `adopt`.
+        """
+        successor = RunFolder(self.storage, self.file(SUCCESSOR))
+        successor._remove_folder()
+        self.storage.delete(list(filter(is_partial, self.storage.walk(self.path))))
+        if not self.is_finished:
+            self._remove_results()
+            return self
+        successor.write_json(MANIFEST, self.read_json(MANIFEST))
+        return successor
+
+    def adopt(self, attempt: "RunFolder") -> None:
+        """Puts a finished attempt in the place of the run before it. The summary moves last."""
+        if attempt is self:
+            return
+        names = [path[len(attempt.path) + 1 :] for path in self.storage.walk(attempt.path)]
+        self._remove_results()
+        for name in sorted(names, key=lambda name: name == SUMMARY):
+            self.storage.move(attempt.file(name), self.file(name))
+        attempt._remove_folder()
+
+    def _remove_results(self) -> None:
+        """The summary goes first, so that the folder never passes for a finished one."""
+        names = (SUMMARY, SHARDS, REPORT, JUNIT, MARKDOWN, CSV, ELEMENTS)
+        self.storage.delete([self.file(name) for name in names if self.has(name)])
+        self.storage.delete([path for files in SCHEMA_OF_FILES for path in self.shards(files)])
+        self.storage.delete(self.storage.starting_with(self.path, "beam-temp-"))
+
+    def _remove_folder(self) -> None:
+        self.storage.delete(self.storage.walk(self.path))
+        self.storage.remove_empty_folders(self.path)
 
 
 def _differences(old: dict[str, Any], new: dict[str, Any]) -> str:

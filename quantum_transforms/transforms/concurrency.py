@@ -5,7 +5,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.transforms.window import GlobalWindows
+from apache_beam.utils.windowed_value import WindowedValue
 
 from quantum_transforms.settings import Settings
 from quantum_transforms.transforms.runners import is_single_threaded
@@ -46,12 +46,24 @@ class _Concurrently(beam.DoFn):
         self.threads = ThreadPoolExecutor(self.in_flight)
         self.pending: set[Future[list[Any]]] = set()
 
-    def process(self, element: Any) -> Iterator[Any]:
-        self.pending.add(self.threads.submit(lambda: list(self.function(element))))
+    def process(
+        self,
+        element: Any,
+        timestamp: Any = beam.DoFn.TimestampParam,
+        window: Any = beam.DoFn.WindowParam,
+        pane: Any = beam.DoFn.PaneInfoParam,
+    ) -> Iterator[Any]:
+        def outputs() -> list[Any]:
+            # They leave with a later element, and would otherwise take on its time and window.
+            return [
+                WindowedValue(each, timestamp, (window,), pane) for each in self.function(element)
+            ]
+
+        self.pending.add(self.threads.submit(outputs))
         yield from self._finished(until=self.in_flight - 1)
 
     def finish_bundle(self) -> Iterator[Any]:
-        yield from map(GlobalWindows.windowed_value, self._finished(until=0))
+        yield from self._finished(until=0)
         self.threads.shutdown()
 
     def _finished(self, until: int) -> Iterator[Any]:

@@ -70,18 +70,9 @@ class BeamStorage:
     def walk(self, folder: str) -> list[str]:
         return self.match(self.join(glob.escape(folder) if is_local(folder) else folder, "**"))
 
-    def stamps(self, folder: str) -> dict[str, str]:
-        if is_local(folder):
-            found = ((path, os.stat(path)) for path in self.walk(folder))
-            return {path: f"{stat.st_size} {stat.st_mtime_ns}" for path, stat in found}
-        with _plain_errors(folder):
-            listed = FileSystems.match([self.join(folder, "**")])[0].metadata_list
-        return dict(
-            sorted(
-                (each.path, f"{each.size_in_bytes} {each.last_updated_in_seconds}")
-                for each in listed
-            )
-        )
+    def size(self, path: str) -> int:
+        with _plain_errors(path):
+            return int(FileSystems.get_filesystem(path).size(path))
 
     def identity(self, path: str) -> str:
         return os.path.realpath(path) if is_local(path) else path
@@ -97,7 +88,19 @@ class BeamStorage:
                 file.write(data)
             FileSystems.rename([partial], [path])
 
+    def move(self, path: str, new_path: str) -> None:
+        if is_local(new_path):
+            os.makedirs(os.path.dirname(new_path), exist_ok=True)
+        with _plain_errors(path):
+            FileSystems.rename([path], [new_path])
+
     def delete(self, paths: list[str]) -> None:
         for path in paths:
             with _plain_errors(path):
                 FileSystems.delete([path])
+
+    def remove_empty_folders(self, folder: str) -> None:
+        # An object store has no folders, and a walk of its path finds none.
+        for path, _, _ in os.walk(folder, topdown=False):
+            with contextlib.suppress(OSError):
+                os.rmdir(path)

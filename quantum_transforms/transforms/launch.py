@@ -15,6 +15,7 @@ from quantum_transforms.report.files import write_reports
 from quantum_transforms.report.progress_display import show_progress
 from quantum_transforms.settings import Settings
 from quantum_transforms.store.checkpoints import Checkpoints
+from quantum_transforms.store.integrity import find_damage, list_shards
 from quantum_transforms.store.manifest import build_manifest, checkpoint_salt
 from quantum_transforms.store.run_folder import (
     CASES,
@@ -79,23 +80,30 @@ class Launch:
         graph: Graph,
         conclude: Callable[[RunFolder], Summary],
         is_due_again: Callable[[Summary], bool],
+        before_work: Callable[[], None] = lambda: None,
     ) -> RunFolder | None:
         """Brings the run to its end, unless it is there. A dry run only builds the job."""
         if self.is_dry_run:
-            self._run(graph)
+            self._run(graph, self.folder)
             print("Dry run: the job was built, and nothing was run or written.")
             return None
         with self._claimed() as folder:
-            if not folder.is_finished or is_due_again(folder.read_json(SUMMARY)):
-                folder.reopen()
-                folder.write_text(CASES, self.inputs)
-                self._run(graph)
-                summary = conclude(folder)
-                if summary["mutation"]["mutants"] > _MUTANTS_OF_A_LARGE_RUN:
-                    # Its report needs the memory, and a restart costs little beside such a run.
-                    rest_shared_workers()
-                write_reports(folder, summary)
-                folder.write_json(SUMMARY, summary)
+            if folder.is_finished and not (
+                find_damage(folder) or is_due_again(folder.read_json(SUMMARY))
+            ):
+                return folder
+            before_work()
+            attempt = folder.start_attempt()
+            attempt.write_text(CASES, self.inputs)
+            self._run(graph, attempt)
+            summary = conclude(attempt)
+            if summary["mutation"]["mutants"] > _MUTANTS_OF_A_LARGE_RUN:
+                # Its report needs the memory, and a restart costs little beside such a run.
+                rest_shared_workers()
+            write_reports(attempt, summary)
+            list_shards(attempt)
+            attempt.write_json(SUMMARY, summary)
+            folder.adopt(attempt)
         return folder
 
     @contextlib.contextmanager
@@ -130,7 +138,7 @@ class Launch:
         finally:
             lock.release()
 
-    def _run(self, graph: Graph) -> None:
+    def _run(self, graph: Graph, attempt: RunFolder) -> None:
         work = "faults" if self.manifest["command"] == "differential" else "mutants"
         checkpoints = Checkpoints(
             self.storage,
@@ -138,8 +146,8 @@ class Launch:
             tuple(absolute(folder.file(CHECKPOINTS)) for folder in self.earlier),
             checkpoint_salt(self.manifest),
         )
-        cases = self.pipeline | ReadStagedCases(absolute(self.folder.file(CASES)))
-        graph(cases, absolute(self.folder.path), checkpoints)
+        cases = self.pipeline | ReadStagedCases(absolute(attempt.file(CASES)))
+        graph(cases, absolute(attempt.path), checkpoints)
         if is_single_threaded(self.pipeline):
             with show_progress(
                 self.num_cases,

@@ -33,7 +33,8 @@ class ExpandMutants(Stage):
         dispatch = self.dispatch
 
         def expand(case: Case) -> Iterator[tuple[str, Docket]]:
-            yield f"{dispatch.settings.run_id}-{case.case_id}", expand_case(case, dispatch)
+            for docket in expand_case(case, dispatch):
+                yield f"{dispatch.settings.run_id}-{docket.experiment.case.case_id}", docket
 
         return cases | FlatMapInWorkers(expand, self.settings).with_output_types(KEYED)
 

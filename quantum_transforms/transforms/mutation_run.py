@@ -37,9 +37,13 @@ def run_mutation(
         batches | WriteResults(folder)
 
     launch = Launch("mutation", settings, cases, runner_options, flags)
-    # An error may not happen again, so a finished run that has any is tried once more.
+    outdated = export.check_folder(cases) if export and not launch.is_dry_run else []
     return launch.complete(
-        graph, conclude_mutation, lambda summary: bool(export or summary["mutation"]["errors"])
+        graph,
+        conclude_mutation,
+        # An error may not happen again, so a finished run that has any is tried once more.
+        is_due_again=lambda summary: bool(export or summary["mutation"]["errors"]),
+        before_work=lambda: launch.storage.delete(outdated),
     )
 
 

@@ -84,13 +84,14 @@ class SumSurvival(beam.PTransform):
 
 
 class SumScores(beam.PTransform):
-    """`Batch` in, one dict out: the `mutation` part of `summary.json`."""
+    """`Batch` in, one dict out for each window: the `mutation` part of `summary.json`."""
 
     def expand(self, batches: Any) -> Any:
+        gather = beam.CombineGlobally(beam.combiners.ToDictCombineFn())
         return (
             batches
             | SumTallies()
             | beam.Filter(lambda pair: Group.of(pair[0]).dimension == "all")
-            | beam.combiners.ToDict()
+            | gather.with_defaults(batches.windowing.is_default())
             | beam.Map(lambda totals: headline({Group.of(key): t for key, t in totals.items()}))
         )

@@ -3,7 +3,9 @@
 import os
 import queue
 import threading
-from collections.abc import Callable, Sequence
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import Any, NoReturn
 
 import apache_beam as beam
@@ -22,6 +24,7 @@ from apache_beam.portability.api import beam_provision_api_pb2
 from apache_beam.runners import PipelineState, create_runner
 from apache_beam.runners.direct.direct_runner import SwitchingDirectRunner
 from apache_beam.runners.portability.fn_api_runner import fn_runner
+from apache_beam.runners.portability.local_job_service import SubprocessSdkWorker
 from apache_beam.runners.portability.portable_runner import JobServiceHandle
 
 from quantum_transforms.errors import RunFailedError, UsageError, nearest_name
@@ -132,9 +135,15 @@ def _watch(pipeline: beam.Pipeline, tick: Callable[[], None]) -> str:
     """When a worker process of Beam's dies, the error is raised in a side thread and the run waits
     for ever. So the run gets a thread too, and this one waits for whichever ends first."""
     ended: queue.SimpleQueue[Any] = queue.SimpleQueue()
-    usual, threading.excepthook = threading.excepthook, lambda info: ended.put(info.exc_value)
-    try:
-        threading.Thread(target=lambda: ended.put(_final_state(pipeline)), daemon=True).start()
+
+    def run() -> None:
+        try:
+            ended.put(_final_state(pipeline))
+        except BaseException as error:
+            ended.put(error)
+
+    with _catching_worker_deaths(ended.put) if not is_single_threaded(pipeline) else nullcontext():
+        threading.Thread(target=run, daemon=True).start()
         while True:
             try:
                 outcome = ended.get(timeout=0.2)
@@ -144,6 +153,23 @@ def _watch(pipeline: beam.Pipeline, tick: Callable[[], None]) -> str:
             if isinstance(outcome, BaseException):
                 raise outcome
             return outcome
+
+
+@contextmanager
+def _catching_worker_deaths(report: Callable[[Any], None]) -> Iterator[None]:
+    """An exception in any other thread is none of the run's business."""
+    usual = threading.excepthook
+
+    def hook(info: Any) -> None:
+        frames = (frame for frame, _ in traceback.walk_tb(info.exc_traceback))
+        if any(frame.f_code is SubprocessSdkWorker.run.__code__ for frame in frames):
+            report(info.exc_value)
+        else:
+            usual(info)
+
+    threading.excepthook = hook
+    try:
+        yield
     finally:
         threading.excepthook = usual
 

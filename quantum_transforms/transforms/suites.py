@@ -13,6 +13,7 @@ from quantum_transforms.transforms.stage import KEYED, Merge, Stage
 from quantum_transforms.transforms.writing import encode_blocks, write_blocks
 from quantum_transforms.work.benches import load_engine
 from quantum_transforms.work.suites import merge_facts, review_suite
+from quantum_transforms.work.workers import Need
 
 
 class ReviewSuites(Stage):
@@ -23,12 +24,15 @@ class ReviewSuites(Stage):
 
     def expand(self, batches: Any) -> Any:
         dispatch = self.dispatch
+        needs: list[Need] = [(load_engine,)]
+        if self.settings.engine == "native":
+            needs.append(dispatch.framework(self.settings.mutated))
         return (
             batches
             | beam.FlatMap(_facts_by_suite).with_output_types(KEYED)
             | beam.CombinePerKey(Merge(merge_facts))
             | FlatMapInWorkers(
-                lambda pair: [dispatch.call([(load_engine,)], review_suite, pair[1], cases=1000)],
+                lambda pair: [dispatch.call(needs, review_suite, pair[1], cases=1000)],
                 self.settings,
             )
         )

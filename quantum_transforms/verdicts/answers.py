@@ -1,6 +1,6 @@
 """What one branch said about one circuit."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from quantum_transforms.circuit.histogram import Histogram
@@ -35,6 +35,16 @@ class Answer(NamedTuple):
             "counts": self.counts.likeliest(kept) if self.counts else {},
             "probabilities": self.probabilities.likeliest(kept) if self.probabilities else None,
         }
+
+
+Resample = Callable[[Answer, int], Histogram]
+"""A fresh sample from the branch that gave an answer. Round 1 is larger, and round 2 larger yet."""
+
+
+def refreshed(answer: Answer, resample: Resample, round_number: int = 1) -> Answer:
+    if answer.probabilities:
+        return answer
+    return answer._replace(counts=resample(answer, round_number))
 
 
 def voters(answers: Iterable[Answer]) -> list[Answer]:

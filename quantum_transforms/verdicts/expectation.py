@@ -3,11 +3,10 @@
 import numpy as np
 
 from quantum_transforms.circuit.histogram import IMPOSSIBLE, Histogram
-from quantum_transforms.engine.standard import counts_fit
-from quantum_transforms.verdicts.answers import Answer
-from quantum_transforms.verdicts.consensus import CONFIRM_ALPHA, SUSPECT_ALPHA, Resample
-from quantum_transforms.verdicts.names import listing
-from quantum_transforms.verdicts.two_sample import is_outnumbered
+from quantum_transforms.verdicts.answers import Answer, Resample
+from quantum_transforms.verdicts.consensus import agree
+from quantum_transforms.verdicts.names import OK, listing
+from quantum_transforms.verdicts.top_outcome import certain
 
 Expectation = str | Histogram
 
@@ -22,23 +21,15 @@ def expectation(expected: str | dict[str, float] | None) -> Expectation | None:
     return Histogram.of(expected) if isinstance(expected, dict) else expected
 
 
-def shots_fail(expected: Expectation, counts: Histogram, alpha: float) -> bool:
-    """Whether a sample shows that the expectation is not met."""
-    if isinstance(expected, str):
-        return is_outnumbered(counts, expected, alpha) or len(expected) != counts.width
-    return not counts_fit(expected, counts, alpha)
-
-
 def is_single_top(outcome: str, histogram: Histogram) -> bool:
     return len(histogram.top_codes()) == 1 and histogram.top() == outcome
 
 
 def is_met(expected: Expectation, answer: Answer, shots: int, resample: Resample) -> bool:
     if answer.probabilities is None:
-        return not (
-            shots_fail(expected, answer.histogram, SUSPECT_ALPHA)
-            and shots_fail(expected, resample(answer), CONFIRM_ALPHA)
-        )
+        if isinstance(expected, str):
+            return agree(certain(expected), answer, resample, by_top=True)
+        return agree(Answer("expected", OK, probabilities=expected), answer, resample)
     if isinstance(expected, str):
         return is_single_top(expected, answer.probabilities)
     if expected.distance(answer.probabilities) > _MOST_DISTANCE:

@@ -13,18 +13,14 @@ from quantum_transforms.engine.results import (
     MISFITS,
     OTHER_TOP,
     SHOWS_RULED_OUT,
+    TOO_CLOSE_TO_CALL,
     Array,
     Trials,
 )
 from quantum_transforms.engine.standard import Terms, counts_fit, try_distribution
-from quantum_transforms.verdicts.answers import Answer
-from quantum_transforms.verdicts.consensus import (
-    Resample,
-    distributions_differ,
-    refreshed,
-    tops_differ,
-)
-from quantum_transforms.verdicts.expectation import shots_fail
+from quantum_transforms.verdicts.answers import Answer, Resample, refreshed
+from quantum_transforms.verdicts.consensus import distributions_differ
+from quantum_transforms.verdicts.top_outcome import MOST_ROUNDS, certain, tops_differ
 
 _ON_SHOTS = SHOWS_RULED_OUT | MISFITS
 
@@ -84,35 +80,49 @@ def observe_shots(
     assert answer.counts is not None
     _show(seen, answer)
     if seen.trials.distances[0] >= SAME:
-        flags = seen.trials.flags[0] & ~_ON_SHOTS
-        flags |= 0 if counts_fit(control, answer.counts, terms.alpha) else MISFITS
+        misfits = not counts_fit(control, answer.counts, terms.alpha)
+        flags = seen.trials.flags[0] & ~_ON_SHOTS | MISFITS * misfits
         if isinstance(terms.expected, Histogram):
-            fails = shots_fail(terms.expected, answer.counts, terms.expected_alpha)
+            fails = misfits and not counts_fit(terms.expected, answer.counts, terms.alpha)
             flags = flags & ~FAILS_ASSERTION | FAILS_ASSERTION * fails
         seen.trials.flags[0] = flags
     return seen
 
 
 def observe_samples(
-    control: Answer, mutant: Answer, terms: Terms, resample: Resample
+    control: Answer, mutant: Answer, terms: Terms, resample: Resample, deciding: int
 ) -> Observation:
-    """The mutant's distribution is not known. Each flag must show again in fresh samples."""
-    flags = _sample_flags(control, mutant, terms)
-    if flags:
-        flags &= _sample_flags(refreshed(control, resample), refreshed(mutant, resample), terms)
+    """The mutant's distribution is not known, so each flag needs a fresh sample.
+
+    Samples are dear. The flags that are `deciding` get all that they need, and the others only one
+    that is at hand.
+    """
+
+    def differ_again() -> bool:
+        fresh_control, fresh_mutant = refreshed(control, resample), refreshed(mutant, resample)
+        return distributions_differ(fresh_control, fresh_mutant, terms.alpha)
+
+    flags = 0
+    if distributions_differ(control, mutant, terms.alpha) and differ_again():
+        flags = DIFFERS | MISFITS
+    standards = {OTHER_TOP: control}
+    if isinstance(terms.expected, str):
+        standards[FAILS_ASSERTION] = certain(terms.expected)
+    elif terms.expected is not None and mutant.counts:
+        fails = not counts_fit(terms.expected, mutant.counts, terms.alpha) and differ_again()
+        flags |= (DIFFERS | FAILS_ASSERTION) * fails
+    for flag, standard in standards.items():
+        if flag & deciding or flags & MISFITS:
+            rounds = MOST_ROUNDS if flag & deciding else 1
+            differ = tops_differ(standard, mutant, terms.alpha, resample, rounds)
+            if differ:
+                flags |= DIFFERS | flag
+            elif differ is None and flag & deciding:
+                flags |= TOO_CLOSE_TO_CALL
     seen = Observation.blank(1, mutant.histogram.width, mutant.engine)
     seen.trials.flags[0] = flags
     _show(seen, mutant)
     return seen
-
-
-def _sample_flags(control: Answer, mutant: Answer, terms: Terms) -> int:
-    flags = (DIFFERS | MISFITS) * distributions_differ(control, mutant, terms.alpha)
-    flags |= (DIFFERS | OTHER_TOP) * tops_differ(control, mutant, terms.alpha)
-    if terms.expected is not None and mutant.counts:
-        fails = shots_fail(terms.expected, mutant.counts, terms.expected_alpha)
-        flags |= (DIFFERS | FAILS_ASSERTION) * fails
-    return flags
 
 
 def _show(seen: Observation, answer: Answer) -> None:

@@ -5,27 +5,29 @@ from typing import Any, NamedTuple
 
 from quantum_transforms.cases.row import Row
 from quantum_transforms.circuit.histogram import SAME, Histogram
-from quantum_transforms.engine.results import DIFFERS, FAILS_ASSERTION, KEPT, MISFITS, OTHER_TOP
-from quantum_transforms.engine.standard import Terms
-from quantum_transforms.verdicts import names
-from quantum_transforms.verdicts.answers import Answer, most_precise, voters
-from quantum_transforms.verdicts.consensus import (
-    Resample,
-    distributions_differ,
-    majority,
-    tops_differ,
+from quantum_transforms.engine.results import (
+    DIFFERS,
+    FAILS_ASSERTION,
+    KEPT,
+    MISFITS,
+    OTHER_TOP,
+    TOO_CLOSE_TO_CALL,
 )
+from quantum_transforms.engine.standard import Terms, counts_fit
+from quantum_transforms.verdicts import names
+from quantum_transforms.verdicts.answers import Answer, Resample, most_precise, voters
+from quantum_transforms.verdicts.consensus import distributions_differ, majority
 from quantum_transforms.verdicts.expectation import (
     describe_miss,
     describe_top,
     expectation,
     is_met,
     is_single_top,
-    shots_fail,
 )
 from quantum_transforms.verdicts.names import listing
 from quantum_transforms.verdicts.observation import observe_exact, observe_samples
-from quantum_transforms.verdicts.oracles import ORACLES, oracles_killing
+from quantum_transforms.verdicts.oracles import ORACLES, Oracle, oracles_killing
+from quantum_transforms.verdicts.top_outcome import tops_differ
 
 KEPT_OF_CONTROL = 4096
 
@@ -139,36 +141,39 @@ def rule_config_mutant(mutant: Hearing, control: Hearing, terms: Terms, oracle: 
         distance = round(leader.probabilities.distance(standard.probabilities), 9)
     ruling = ruling._replace(distance=distance)
     if mutant.shots == control.shots and distance is not None and distance < SAME:
-        if mutant.row.inputs and mutant.row.noise != control.row.noise:
+        if (mutant.row.inputs or mutant.row.parameters) and mutant.row.noise != control.row.noise:
             message = "Survived: this row's input does not show it. Another input may."
             return ruling._replace(status=names.SURVIVED, message=message, reason=names.UNKNOWN)
         message = "Equivalent: it has the control's distribution and shots." + _abstentions(mutant)
         return ruling._replace(status=names.EQUIVALENT, message=message)
+    judge = ORACLES[oracle if terms.expected is None else "expected"]
     if mutant.shots != control.shots:
         first = voters(mutant.answers)[0]
         leader = first._replace(probabilities=None)
         flags, who = (
-            _flags_of_shots(leader, standard, terms),
+            _flags_of_shots(leader, standard, terms, control.resample),
             f"The {mutant.shots} shots of {first.name} give",
         )
     else:
-        flags, who = _flags(mutant, leader, control, standard, terms), _who(mutant)
+        flags, who = _flags(mutant, leader, control, standard, terms, judge), _who(mutant)
     ruling = ruling._replace(oracles=oracles_killing(flags))
-    return _decide(ruling, flags, who, leader, terms, oracle, _abstentions(mutant))
+    return _decide(ruling, flags, who, leader, terms, judge, _abstentions(mutant))
 
 
 def _decide(
-    ruling: Ruling, flags: int, who: str, leader: Answer, terms: Terms, oracle: str, ending: str
+    ruling: Ruling, flags: int, who: str, leader: Answer, terms: Terms, judge: Oracle, ending: str
 ) -> Ruling:
-    judge = ORACLES[oracle if terms.expected is None else "expected"]
     apart = "an unknown distance" if ruling.distance is None else f"distance {ruling.distance:.3g}"
     if not flags & judge.flags:
         spared = judge.spared.format(standard="control")
         top = describe_top(leader.histogram)
         message = f"Survived at {apart} from its control: {spared}. {who} {top}."
         on_shots = judge is ORACLES["distribution"] or isinstance(terms.expected, Histogram)
-        reason = names.TOO_FEW_SHOTS if on_shots else names.WEAK_ASSERTION
-        reason = names.UNKNOWN if ruling.distance is None else reason
+        reason = (
+            names.TOO_FEW_SHOTS if on_shots or flags & TOO_CLOSE_TO_CALL else names.WEAK_ASSERTION
+        )
+        is_shown = bool(oracles_killing(flags))
+        reason = names.UNKNOWN if ruling.distance is None and not is_shown else reason
         return ruling._replace(status=names.SURVIVED, message=message + ending, reason=reason)
     if terms.expected is None:
         message = f"Killed at {apart}: {judge.killed.format(standard='control')}."
@@ -178,7 +183,7 @@ def _decide(
 
 
 def _flags(
-    mutant: Hearing, leader: Answer, control: Hearing, standard: Answer, terms: Terms
+    mutant: Hearing, leader: Answer, control: Hearing, standard: Answer, terms: Terms, judge: Oracle
 ) -> int:
     if leader.histogram.width != standard.histogram.width:
         return DIFFERS | MISFITS | OTHER_TOP | FAILS_ASSERTION * (terms.expected is not None)
@@ -189,18 +194,20 @@ def _flags(
             standard,
             leader,
             terms,
-            lambda answer: (mutant if answer is leader else control).resample(answer),
+            lambda answer, n: (mutant if answer is leader else control).resample(answer, n),
+            judge.flags,
         )
     return int(seen.trials.flags[0])
 
 
-def _flags_of_shots(shots: Answer, standard: Answer, terms: Terms) -> int:
+def _flags_of_shots(shots: Answer, standard: Answer, terms: Terms, resample: Resample) -> int:
     """For a mutant that differs only in its shots, and is judged on them."""
     counts = shots.histogram
     flags = MISFITS * distributions_differ(standard, shots, terms.alpha)
-    flags |= OTHER_TOP * tops_differ(standard, shots._replace(probabilities=counts), terms.alpha)
+    as_drawn = shots._replace(probabilities=counts)
+    flags |= OTHER_TOP * bool(tops_differ(standard, as_drawn, terms.alpha, resample))
     if isinstance(terms.expected, str):
         flags |= FAILS_ASSERTION * (not is_single_top(terms.expected, counts))
-    elif terms.expected is not None:
-        flags |= FAILS_ASSERTION * shots_fail(terms.expected, counts, terms.expected_alpha)
+    elif terms.expected is not None and flags & MISFITS:
+        flags |= FAILS_ASSERTION * (not counts_fit(terms.expected, counts, terms.alpha))
     return flags

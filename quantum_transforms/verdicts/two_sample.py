@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import bdtr
 
 from quantum_transforms.circuit.histogram import Histogram
 
@@ -39,9 +38,3 @@ def _events(codes: NDArray[Any], pooled: NDArray[Any], width: int) -> NDArray[np
     bits = [(codes >> place & 1).astype(bool) for place in range(width)]
     bits = [bit for bit in bits if bit.any() and not bit.all()]
     return np.array(events + bits + [a ^ b for a, b in combinations(bits[:_MOST_BITS_IN_PAIRS], 2)])
-
-
-def is_outnumbered(counts: Histogram, outcome: str, alpha: float) -> bool:
-    """Whether the sample shows that some other outcome is likelier than `outcome`."""
-    own, most = int(counts.weight_of(outcome)), int(counts.weights.max())
-    return own < most and bool(bdtr(own, own + most, 0.5) * 2.0 ** min(counts.width, 64) < alpha)

@@ -5,22 +5,18 @@ from itertools import islice
 from random import Random
 from typing import NamedTuple
 
-from quantum_transforms.circuit.edit import Change
 from quantum_transforms.circuit.histogram import Histogram
 from quantum_transforms.mutation.sampling import take_turns
 from quantum_transforms.seeds import derive_seed
 from quantum_transforms.settings import Settings
 from quantum_transforms.verdicts.answers import Answer
-from quantum_transforms.verdicts.consensus import agree
 from quantum_transforms.verdicts.names import OK
 from quantum_transforms.work.benches import ExactBench
-from quantum_transforms.work.branching import resample
+from quantum_transforms.work.branching import DISTANCE_TOLERANCE, matches
 from quantum_transforms.work.experiment import Mutants, Selection
 from quantum_transforms.work.slices import Subject
 
 AUDITED_MUTANTS = 4
-
-_DISTANCE_TOLERANCE = 1e-5
 
 
 class Check(NamedTuple):
@@ -44,7 +40,7 @@ def control_mismatch(subject: Subject, answers: Sequence[Answer], settings: Sett
         bench = subject.bench(row, settings)
         if not isinstance(bench, ExactBench) or not bench.control:
             continue
-        if not _matches(bench, None, bench.control, answer):
+        if not matches(bench.control, answer, bench.job(None), settings):
             return _describe("the unmutated circuit", bench.control, answer)
     return None
 
@@ -52,7 +48,8 @@ def control_mismatch(subject: Subject, answers: Sequence[Answer], settings: Sett
 def check_mutants(keys: Sequence[int], subject: Subject, settings: Settings) -> list[Check]:
     mutants = subject.mutants(settings)
     row = Random(derive_seed(settings.seed, mutants.circuit.fingerprint)).choice(subject.rows)
-    bench, edits = subject.bench(row, settings), list(mutants.with_keys(keys))
+    bench = subject.bench(row, settings)
+    edits = list(subject.mutants(settings, row.binding).with_keys(keys))
     if not isinstance(bench, ExactBench) or not bench.control:
         return [Check(made=False)] * len(keys)
     checks = []
@@ -62,23 +59,11 @@ def check_mutants(keys: Sequence[int], subject: Subject, settings: Settings) -> 
             checks.append(Check(made=False))
             continue
         distance, distribution = computed
-        right = _matches(bench, edit, distribution, answer)
-        right = (
-            right and abs(distance - distribution.distance(bench.control)) <= _DISTANCE_TOLERANCE
-        )
+        right = matches(distribution, answer, bench.job(edit), settings)
+        right = right and abs(distance - distribution.distance(bench.control)) <= DISTANCE_TOLERANCE
         name = f"the mutant {mutants.describe(edit).name}"
         checks.append(Check(True, None if right else _describe(name, distribution, answer)))
     return checks
-
-
-def _matches(bench: ExactBench, edit: Change | None, ours: Histogram, answer: Answer) -> bool:
-    if answer.probabilities and answer.double_precision:
-        return ours.distance(answer.probabilities) <= _DISTANCE_TOLERANCE
-    return agree(
-        Answer("engine", OK, probabilities=ours),
-        answer,
-        lambda _: resample(bench.job(edit), answer.name, bench.settings),
-    )
 
 
 def _describe(what: str, ours: Histogram, answer: Answer) -> str:

@@ -82,6 +82,7 @@ def template(row: Row, ruling: Ruling, settings: Settings) -> dict[str, Any]:
             "partition": row.partition,
             "expected": row.expected_text,
             "input": row.input,
+            "parameters": row.binding or None,
             "shots": settings.shots_of(row),
         },
         "mut": dict.fromkeys(_fields("mut"))

@@ -36,18 +36,18 @@ class Docket(NamedTuple):
     checkpoint: bytes | None = None
 
 
-def expand_case(case: Case, dispatch: Dispatch) -> Docket:
+def expand_case(case: Case, dispatch: Dispatch) -> list[Docket]:
     settings = dispatch.settings
     needs: list[Need] = [(load_parsers,)] if case.source else []
     if not case.source and gate_operators(case.rows[0], settings):
         needs.append(dispatch.framework(settings.mutated))
     try:
-        experiment = dispatch.call(needs, prepare, case)
+        experiments = dispatch.call(needs, prepare, case)
     except TaskError as error:
         where = case.source.path if case.source else f"The search, built by {settings.mutated}"
         named = str(error).startswith((where, *(source.path for _, source in case.substitutes)))
-        return Docket(invalid_experiment(case, str(error) if named else f"{where}: {error}"))
-    return Docket(experiment, dispatch.restore(case.content()))
+        return [Docket(invalid_experiment(case, str(error) if named else f"{where}: {error}"))]
+    return [Docket(each, dispatch.restore(each.case.content())) for each in experiments]
 
 
 def run_branch(docket: Docket, name: str, dispatch: Dispatch) -> list[Answer | None]:

@@ -1,7 +1,7 @@
 """For mutants that no row killed: could any input tell them apart, and which row would?"""
 
-from collections.abc import Sequence
-from itertools import product
+from collections.abc import Callable, Sequence
+from itertools import cycle, islice, product
 from math import pi
 from random import Random
 from typing import NamedTuple
@@ -11,6 +11,7 @@ import numpy as np
 from quantum_transforms.cases.inputs import preparation
 from quantum_transforms.cases.row import Row
 from quantum_transforms.cases.values import INPUT_LETTERS
+from quantum_transforms.circuit.bindings import Bindings
 from quantum_transforms.circuit.edit import Change
 from quantum_transforms.circuit.histogram import SAME
 from quantum_transforms.circuit.model import Circuit, Gate
@@ -18,7 +19,7 @@ from quantum_transforms.engine.results import DIFFERS, OTHER_TOP, Array, Trials
 from quantum_transforms.engine.standard import Terms
 from quantum_transforms.seeds import derive_seed
 from quantum_transforms.settings import Settings
-from quantum_transforms.work.benches import engine_bench
+from quantum_transforms.work.benches import probing_bench
 
 NO_SHOTS = 0
 """In place of a number of shots, where none within the limit would do."""
@@ -39,8 +40,27 @@ def random_state(qubits: Sequence[int], random: Random) -> list[Gate]:
     ]
 
 
-def candidate_inputs(size: int, seed: int) -> list[str]:
-    """The inputs that suggestions are chosen from: the same for every slice of a program."""
+class Binding(NamedTuple):
+    """The circuit at some parameter values, and what makes its mutants of those at the first."""
+
+    circuit: Circuit
+    rebound: Callable[[Sequence[Change]], Sequence[Change]] = list
+
+
+def examined_bindings(bindings: Bindings) -> list[str]:
+    """The keys of the parameter values that are tried: the suite's first, and the random ones."""
+    return [bindings.first_key, *bindings.probes]
+
+
+class Candidate(NamedTuple):
+    """A row that might be suggested. `binding` counts among the `examined_bindings`."""
+
+    letters: str
+    binding: int = 0
+
+
+def candidate_rows(size: int, num_bindings: int, seed: int) -> list[Candidate]:
+    """What suggestions are chosen from: the same for every slice of a program."""
     random = Random(derive_seed(seed, "candidates", size))
     if 2**size <= _BASIS_CANDIDATES:
         basis = list(map("".join, product("01", repeat=size)))
@@ -50,7 +70,8 @@ def candidate_inputs(size: int, seed: int) -> list[str]:
             *("".join(random.choices("01", k=size)) for _ in range(_BASIS_CANDIDATES)),
         ]
     others = ("".join(random.choices(INPUT_LETTERS, k=size)) for _ in range(_OTHER_CANDIDATES))
-    return list(dict.fromkeys([*basis, *others]))
+    inputs = dict.fromkeys([*basis, *others])
+    return [Candidate(letters, binding) for binding in range(num_bindings) for letters in inputs]
 
 
 def shots_for(powers: Array, power: float, shots: int) -> Array:
@@ -67,54 +88,60 @@ class Diagnosis(NamedTuple):
 
     differs: Array
     """Whether some input tells it from its control."""
+    unprobed: Array
+    """Whether it could not be tried on random inputs, and so cannot be called equivalent."""
     candidates: Array
-    """Whether a row with each of the `candidate_inputs` would kill it, at the usual shots."""
+    """Whether each of the `candidate_rows` would kill it, at the usual shots."""
     best_input: Array
+    best_binding: Array
     best_shots: Array
     """The row that would kill it with the fewest shots."""
 
     @classmethod
-    def blank(cls, size: int, inputs: Sequence[str]) -> "Diagnosis":
-        letters = np.zeros(size, f"S{max(1, len(inputs[0]))}")
+    def blank(cls, size: int, candidates: Sequence[Candidate]) -> "Diagnosis":
         return cls(
-            np.zeros(size, bool),
-            np.zeros((size, len(inputs)), bool),
-            letters,
-            np.zeros(size, np.int64),
+            differs=np.zeros(size, bool),
+            unprobed=np.zeros(size, bool),
+            candidates=np.zeros((size, len(candidates)), bool),
+            best_input=np.zeros(size, f"S{max(1, len(candidates[0].letters))}"),
+            best_binding=np.zeros(size, np.int8),
+            best_shots=np.zeros(size, np.int64),
         )
 
 
 class Examiner:
-    """Tries mutants on inputs of our own choosing, always on our engine. `row` gives the noise."""
+    """Tries mutants on inputs and parameter values of our own choosing. `row` gives the noise."""
 
-    def __init__(self, circuit: Circuit, row: Row, settings: Settings) -> None:
-        self.circuit, self.row, self.settings = circuit, row, settings
+    def __init__(
+        self, bindings: Sequence[Binding], row: Row, settings: Settings, suite_size: int = 1
+    ) -> None:
+        self.bindings, self.row, self.settings = bindings, row, settings
         self.qubits = row.inputs or ()
-        self.inputs = candidate_inputs(len(self.qubits), settings.seed)
+        self.candidates = candidate_rows(len(self.qubits), len(bindings), settings.seed)
+        # A suggested row must still kill when it shares alpha with the suite and other new rows.
+        self.alpha = settings.alpha / max(100, 2 * suite_size)
 
-    def trials(self, edits: Sequence[Change], gates: Sequence[Gate]) -> Trials:
-        """Raises `TooLargeError` where the engine cannot be exact."""
-        # A longer suite shares its alpha among more rows, which this leaves room for.
-        terms = Terms(self.settings.shots, self.settings.alpha / 100, 0, exhaustive=True)
-        return (
-            engine_bench(self.circuit, self.row, tuple(gates), terms, self.settings)
-            .observe(edits)
-            .trials
-        )
+    def trials(self, edits: Sequence[Change], gates: Sequence[Gate], binding: int = 0) -> Trials:
+        """Raises `TooLargeError` where our engine cannot be exact."""
+        circuit, rebound = self.bindings[binding]
+        terms = Terms(self.settings.shots, self.alpha, 0, exhaustive=True)
+        bench = probing_bench(circuit, self.row, tuple(gates), terms, self.settings)
+        return bench.observe(rebound(edits)).trials
 
     def probe(self, edits: Sequence[Change]) -> Array:
-        """The largest distance on a few random input states.
+        """The largest distance on a few random input states and parameter values.
 
         Outcome probabilities are linear in the input's density matrix, and product states span
         those. So a mutant that differs on any input differs on almost every product state.
         """
         random = Random(derive_seed(self.settings.seed, "probes"))
         distances = np.zeros(len(edits))
-        for _ in range(_PROBES if self.qubits else 0):
+        has_choices = self.qubits or len(self.bindings) > 1
+        bindings = cycle(range(1, len(self.bindings)) or [0])
+        for binding in islice(bindings, _PROBES if has_choices else 0):
             if len(open_ := np.flatnonzero(distances < SAME)):
-                found = self.trials(
-                    [edits[i] for i in open_.tolist()], random_state(self.qubits, random)
-                )
+                chosen = [edits[i] for i in open_.tolist()]
+                found = self.trials(chosen, random_state(self.qubits, random), binding)
                 distances[open_] = np.maximum(distances[open_], found.distances)
         return distances
 
@@ -130,29 +157,32 @@ class Examiner:
 
     def diagnose(self, edits: Sequence[Change], reached: Array) -> Diagnosis:
         """`reached` marks the mutants that a row of the suite already tells from the control."""
-        found = Diagnosis.blank(len(edits), self.inputs)
+        found = Diagnosis.blank(len(edits), self.candidates)
         traces = np.ones(len(edits))
         traces[~reached] = self.probe(
             [edit for edit, seen in zip(edits, reached, strict=True) if not seen]
         )
-        # A mutant that was too large to be probed is not called equivalent.
-        found.differs[:] = ~(traces < SAME)
-        suspects = np.flatnonzero(traces > _TRACE)
-        for column, letters in enumerate(self.inputs if len(suspects) else ()):
-            found.candidates[suspects, column] = self._try(edits, suspects, letters, found)
+        found.differs[:], found.unprobed[:] = traces >= SAME, np.isnan(traces)
+        suspects = np.flatnonzero(~(traces <= _TRACE))
+        for column, candidate in enumerate(self.candidates if len(suspects) else ()):
+            found.candidates[suspects, column] = self._try(edits, suspects, candidate, found)
         for index in suspects.tolist() if self.qubits else ():
             if (
                 found.best_shots[index] == NO_SHOTS
-                and not reached[index]
+                and not (reached[index] or found.unprobed[index])
                 and not found.best_input[index]
             ):
                 unseen = suspects[found.best_shots[suspects] == NO_SHOTS]
                 self._try(edits, unseen, self._search(edits[index]), found)
         return found
 
-    def _try(self, edits: Sequence[Change], chosen: Array, letters: str, found: Diagnosis) -> Array:
-        """Notes what one input shows, and says whom it would kill at the usual shots."""
-        trials = self.trials([edits[i] for i in chosen.tolist()], preparation(self.qubits, letters))
+    def _try(
+        self, edits: Sequence[Change], chosen: Array, candidate: Candidate, found: Diagnosis
+    ) -> Array:
+        """Notes what one row shows, and says whom it would kill at the usual shots."""
+        letters, binding = candidate
+        gates = preparation(self.qubits, letters)
+        trials = self.trials([edits[i] for i in chosen.tolist()], gates, binding)
         usual, differs = self.settings.shots, trials.flags & DIFFERS > 0
         shots = shots_for(trials.powers, _SURE, usual)
         if self.settings.oracle in ("top", "exact"):
@@ -165,15 +195,16 @@ class Examiner:
         best = found.best_shots[chosen]
         better = np.where(best == NO_SHOTS, differs, (shots != NO_SHOTS) & (shots < best))
         found.best_input[chosen[better]], found.best_shots[chosen[better]] = letters, shots[better]
+        found.best_binding[chosen[better]] = binding
         found.differs[chosen] |= differs
         return shots == usual
 
-    def _search(self, edit: Change) -> str:
+    def _search(self, edit: Change) -> Candidate:
         """An input for a mutant that few inputs show: each qubit in turn takes its best letter."""
         rest = random_state(
             self.qubits, Random(derive_seed(self.settings.seed, "search", edit.key))
         )
-        letters = ""
+        letters, binding = "", len(self.bindings) - 1
         for count in range(1, len(self.qubits) + 1):
             options = {
                 letters + letter: (
@@ -183,7 +214,8 @@ class Examiner:
                 for letter in INPUT_LETTERS
             }
             distances = {
-                name: self.trials([edit], gates).distances[0] for name, gates in options.items()
+                name: self.trials([edit], gates, binding).distances[0]
+                for name, gates in options.items()
             }
             letters = max(distances, key=distances.__getitem__)
-        return letters
+        return Candidate(letters, binding)

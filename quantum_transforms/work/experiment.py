@@ -1,13 +1,17 @@
 """Turns a case into an experiment: what every branch runs, and which gate mutants follow."""
 
+from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 from quantum_transforms.branches.registry import load_branch
 from quantum_transforms.cases.case import Case
 from quantum_transforms.cases.row import Row
-from quantum_transforms.circuit.model import Circuit
-from quantum_transforms.circuit.serial import circuit_from_json
+from quantum_transforms.circuit.bindings import Bindings, bind
+from quantum_transforms.circuit.model import Circuit, touched_qubits
+from quantum_transforms.circuit.program import Parameters, Program, parameters_key
+from quantum_transforms.circuit.serial import program_from_json
 from quantum_transforms.circuit.source import Source
 from quantum_transforms.errors import ProgramError
 from quantum_transforms.limits import Limits
@@ -25,7 +29,7 @@ from quantum_transforms.mutation.ready_made import ReadyMutants
 from quantum_transforms.mutation.sampling import take_turns
 from quantum_transforms.seeds import derive_seed
 from quantum_transforms.settings import Settings
-from quantum_transforms.work.packed import pack
+from quantum_transforms.work.packed import mutants_of, pack
 
 Mutants = GateMutants | ReadyMutants
 
@@ -74,46 +78,93 @@ def gate_operators(row: Row, settings: Settings) -> tuple[str, ...]:
 
 
 def load_parsers() -> None:
-    import quantum_transforms.circuit.qasm_reader  # noqa: F401
+    import quantum_transforms.circuit.qasm.reader  # noqa: F401
 
 
-def parse_program(source: Source, limits: Limits) -> Circuit:
+def parse_program(source: Source, limits: Limits, parameters: Parameters | None = None) -> Program:
     if source.flat:
-        return circuit_from_json(source.flat)
-    # Not at the top, so that only workers import Qiskit.
-    from quantum_transforms.circuit.qasm_reader import read_qasm
+        return program_from_json(dict(source.flat)[parameters_key(parameters)])
+    # Not at the top, so that only workers import the parser.
+    from quantum_transforms.circuit.qasm.reader import read_program
 
-    return read_qasm(source, limits)
+    return read_program(source, limits, parameters)
 
 
-def prepare(case: Case, settings: Settings) -> Experiment:
-    """Parses the program, or has the mutated branch build its search, and draws the mutants."""
-    first = case.rows[0]
-    operators = gate_operators(first, settings)
-    circuit, programs = None, {}
-    if case.source:
-        circuit = parse_program(case.source, settings.limits)
-        programs = dict.fromkeys(settings.specs, pack(circuit))
-        for branch, source in case.substitutes:
-            substitute = parse_program(source, settings.limits)
-            programs[branch] = pack(substitute)
-            circuit = substitute if branch == settings.mutated else circuit
-    controls = [
-        Variant(row, i, None, _problem(row, circuit, settings)) for i, row in enumerate(case.rows)
-    ]
+def prepare(case: Case, settings: Settings) -> list[Experiment]:
+    """Reads the program, or has the mutated branch build its search, and draws the mutants.
+
+    Rows whose parameters give other gates cannot share mutants, and are an experiment of their own.
+    """
+    if not case.source:
+        return [_prepare_search(case, settings)]
+    groups, problems = _bind(case.source, case.rows, settings)
+    experiments = []
+    for bindings in groups:
+        # A row that cannot be read stays in its suite, whose mutants it keeps from being scored.
+        keys = bindings.angles.keys() | (problems.keys() if bindings is groups[0] else ())
+        part = case._replace(rows=tuple(row for row in case.rows if row.binding in keys))
+        experiments.append(_prepare_program(part, bindings, problems, settings))
+    unread = (Variant(row, i, None, problems.get(row.binding)) for i, row in enumerate(case.rows))
+    return experiments or [Experiment(case, tuple(unread))]
+
+
+def _bind(
+    source: Source, rows: Sequence[Row], settings: Settings
+) -> tuple[list[Bindings], dict[str, str]]:
+    read = partial(parse_program, source, settings.limits)
+    return bind(read, [row.parameters or {} for row in rows], settings.seed)
+
+
+def _prepare_program(
+    case: Case, bindings: Bindings, problems: dict[str, str], settings: Settings
+) -> Experiment:
+    programs = dict.fromkeys(settings.specs, pack(bindings))
+    readable = [row for row in case.rows if row.binding not in problems]
+    for branch, source in case.substitutes:
+        groups, failures = _bind(source, readable, settings)
+        if failures or len(groups) > 1:
+            other_gates = f"{source.path}: the rows' parameters give it different gates."
+            raise ProgramError(next(iter(failures.values()), other_gates))
+        programs[branch] = pack(groups[0])
+    mutants = mutants_of(programs[settings.mutated], settings.seed)
+    controls = tuple(
+        Variant(row, i, None, problems.get(row.binding) or _problem(row, mutants.circuit, settings))
+        for i, row in enumerate(case.rows)
+    )
     if all(control.problem for control in controls):
-        return Experiment(case, tuple(controls))
-    if operators and (search := settings.as_seen_by(settings.mutated, first).grover):
+        return Experiment(case, controls)
+    return _with_selection(Experiment(case, controls, programs), mutants, settings)
+
+
+def _prepare_search(case: Case, settings: Settings) -> Experiment:
+    (row,) = case.rows
+    experiment = Experiment(case, (Variant(row, 0, None, _problem(row, None, settings)),))
+    if experiment.variants[0].problem:
+        return experiment
+    mutants = None
+    if gate_operators(row, settings):
+        search = settings.as_seen_by(settings.mutated, row).grover
+        assert search is not None
         circuit = load_branch(settings.specs[settings.mutated]).grover(search)
-        programs = {settings.mutated: pack(circuit)}
-    experiment = Experiment(case, tuple(controls), programs)
-    mutants: Mutants | None = GateMutants(circuit, settings.seed) if circuit and operators else None
-    if circuit and operators and case.folder:
-        mutants = ReadyMutants(circuit, case.folder.files, {})
+        experiment = experiment._replace(
+            programs={settings.mutated: pack(Bindings(Program(circuit)))}
+        )
+        mutants = GateMutants(circuit, settings.seed)
+    return _with_selection(experiment, mutants, settings)
+
+
+def _with_selection(
+    experiment: Experiment, own: GateMutants | None, settings: Settings
+) -> Experiment:
+    case = experiment.case
+    operators = gate_operators(case.rows[0], settings)
+    mutants: Mutants | None = own if operators else None
+    if own and operators and case.folder:
+        mutants = ReadyMutants(own, case.folder.files, {})
         # Nobody who hands over a folder means to leave out part of it, unless they say so.
         if settings.operators == DEFAULT_OPERATORS:
             operators = tuple(mutants.keys_by_operator)
-    if first.applied is None:
+    if case.rows[0].applied is None:
         return _with_mutants(experiment, mutants, operators, settings)
     return _with_one_mutant(experiment, mutants, operators, settings) if mutants else experiment
 
@@ -125,7 +176,13 @@ def _problem(row: Row, program: Circuit | None, settings: Settings) -> str | Non
                 f"circuit.inputs names qubit {max(row.inputs)}, but the program has the qubits "
                 f"0 to {program.num_qubits - 1}."
             )
-        return row.expected_misfit(program.num_clbits)
+        used = touched_qubits(program.gates).union(row.inputs) if row.inputs else ()
+        if len(used) > settings.max_qubits:
+            return (
+                f"With circuit.inputs it uses {len(used)} qubits, and the limit is "
+                f"{settings.max_qubits}. Name fewer inputs, or raise --max_qubits."
+            )
+        return row.expected_misfit(program.width)
     try:
         for branch in settings.specs:
             if search := settings.as_seen_by(branch, row).grover:

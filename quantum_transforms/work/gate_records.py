@@ -1,5 +1,6 @@
 """The records of a slice's gate mutants, built a column at a time."""
 
+import posixpath
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import compress
@@ -10,6 +11,7 @@ import numpy as np
 
 from quantum_transforms.circuit.edit import Change
 from quantum_transforms.circuit.histogram import IMPOSSIBLE
+from quantum_transforms.circuit.program import Location
 from quantum_transforms.engine.results import SHOWS_RULED_OUT, Array
 from quantum_transforms.mutation.gate_operators import Description
 from quantum_transforms.settings import Settings
@@ -66,8 +68,8 @@ def scored_batch(
 def _scored_template(
     piece: Slice, edits: Sequence[Change], scores: Scores, settings: Settings
 ) -> dict[str, Any]:
-    record = mutant_template(piece, edits, piece.controls[0], settings)
     rows, shown_row = piece.subject.rows, scores.shown_row.tolist()
+    record = mutant_template(piece, edits, piece.controls[0], settings, shown_row)
     state = np.select(
         [scores.kills.any(axis=1), scores.equivalent], [_KILLED, _EQUIVALENT], _SURVIVED
     )
@@ -80,7 +82,7 @@ def _scored_template(
         return Column(map(values.__getitem__, states))
 
     tests = [template(row, piece.controls[0], settings)["test"] for row in rows]
-    for field in ("partition", "expected", "input", "shots"):
+    for field in ("partition", "expected", "input", "parameters", "shots"):
         record["test"][field] = by_row([test[field] for test in tests])
     record["meta"] = by_row([tuple(row.meta.items()) for row in rows])
     messages, reasons, needed = (
@@ -89,7 +91,9 @@ def _scored_template(
         Column([None] * len(edits)),
     )
     for index in np.flatnonzero(state == _SURVIVED).tolist():
-        reasons[index], needed[index], why = why_it_lives(scores, index, jury, settings)
+        reasons[index], needed[index], why = why_it_lives(
+            scores, index, jury, piece.subject.bindings, settings
+        )
         messages[index] = why + messages[index]
     record["assert"] = {
         "verdict": by_state(names.DISAGREE if jury else names.FAIL, names.PASS, names.PASS),
@@ -118,10 +122,19 @@ _oracles = lru_cache(oracles_killing)
 
 
 def mutant_template(
-    piece: Slice, edits: Sequence[Change], ruling: Ruling, settings: Settings
+    piece: Slice,
+    edits: Sequence[Change],
+    ruling: Ruling,
+    settings: Settings,
+    shown_rows: Sequence[int] = (),
 ) -> dict[str, Any]:
-    base = piece.subject.rows[0]
-    described = map(piece.subject.mutants(settings).describe, edits)
+    """`shown_rows` says for each mutant which row's parameter values its angles are given at."""
+    subject, base = piece.subject, piece.subject.rows[0]
+    described = list(map(subject.mutants(settings).describe, edits))
+    for index, shown in enumerate(shown_rows if base.parameters else ()):
+        binding = subject.rows[shown].binding
+        (edit,) = subject.rebound([edits[index]], binding, settings)
+        described[index] = subject.mutants(settings, binding).describe(edit)
     columns = Description(*map(Column, zip(*described, strict=True)))  # type: ignore[arg-type]
     record = template(base, ruling, settings)
     record["test"]["case_id"] = Column(mutant_id(base, name) for name in columns.name)
@@ -137,8 +150,21 @@ def mutant_template(
         "position_interval": columns.position_interval,
         "place": columns.place,
         "key": Column(edit.key for edit in edits),
+        "file": _files(base.path, [each.location for each in described]),
+        "line": Column(each.location and each.location.line for each in described),
     }
     return record
+
+
+def _files(program: str | None, locations: Sequence[Location | None]) -> Column:
+    """An included file lies beside the program, or below."""
+    folder = posixpath.dirname(program or "")
+    path_of = {
+        location: location
+        and (posixpath.join(folder, location.include) if location.include else program)
+        for location in set(locations)
+    }
+    return Column(map(path_of.__getitem__, locations))
 
 
 def mutant_batch(record: dict[str, Any], piece: Slice, size: int, settings: Settings) -> Batch:

@@ -5,7 +5,6 @@ from functools import cache, partial
 
 from quantum_transforms.cases.row import Row
 from quantum_transforms.circuit.histogram import Histogram
-from quantum_transforms.engine.exact import TooLargeError, exact_distribution
 from quantum_transforms.engine.standard import Terms
 from quantum_transforms.seeds import derive_seed
 from quantum_transforms.settings import Settings
@@ -19,7 +18,7 @@ from quantum_transforms.verdicts.rulings import (
     rule_config_mutant,
     rule_control,
 )
-from quantum_transforms.work.branching import job_for, resample
+from quantum_transforms.work.branching import checked_distribution, job_for, resample
 from quantum_transforms.work.experiment import Experiment
 
 Replies = Mapping[str, Sequence[Answer | None]]
@@ -29,8 +28,11 @@ Replies = Mapping[str, Sequence[Answer | None]]
 def terms_for(row: Row, suite_size: int, settings: Settings, *identity: object) -> Terms:
     """`identity` is what, beside the run's seed, decides the shots."""
     return Terms(
-        *(settings.shots_of(row), settings.alpha, derive_seed(settings.seed, *identity)),
-        *(expectation(row.expected), settings.alpha / suite_size),
+        shots=settings.shots_of(row),
+        # Any row may kill a mutant by luck, so the rows share the chance.
+        alpha=settings.alpha / suite_size,
+        seed=derive_seed(settings.seed, *identity),
+        expected=expectation(row.expected),
     )
 
 
@@ -58,10 +60,7 @@ def _exact(
     row: Row, experiment: Experiment, settings: Settings, answer: Answer
 ) -> Histogram | None:
     job = job_for(answer.name, row, experiment.programs.get(answer.name), settings)
-    try:
-        return exact_distribution(job.circuit)
-    except TooLargeError:
-        return None
+    return checked_distribution(job, answer, settings)
 
 
 def failed_control(experiment: Experiment, rulings: Sequence[Ruling]) -> Ruling | None:
@@ -79,8 +78,9 @@ def _hearing(experiment: Experiment, index: int, replies: Replies, settings: Set
     row = experiment.variants[index].row
 
     @cache
-    def fresh_sample(name: str) -> Histogram:
-        return resample(job_for(name, row, experiment.programs.get(name), settings), name, settings)
+    def fresh_sample(name: str, round_number: int) -> Histogram:
+        job = job_for(name, row, experiment.programs.get(name), settings)
+        return resample(job, name, settings, round_number)
 
     answers = [answer for name in settings.specs if (answer := replies[name][index])]
-    return Hearing(row, settings.shots_of(row), answers, lambda answer: fresh_sample(answer.name))
+    return Hearing(row, settings.shots_of(row), answers, lambda each, n: fresh_sample(each.name, n))

@@ -17,15 +17,12 @@ from quantum_transforms.cases.row import Row
 from quantum_transforms.errors import UsageError
 from quantum_transforms.limits import MAX_MATRIX_BYTES
 from quantum_transforms.mutation.config_operators import CONFIG_OPERATORS
-from quantum_transforms.mutation.gate_operators import GATE_OPERATORS
+from quantum_transforms.mutation.gate_operators import MUTANT_NAME_STARTS
 from quantum_transforms.settings import Settings
 from quantum_transforms.storage import Storage
 from quantum_transforms.work.ready_files import find_mutant_folders
 
-_MUTANT_NAMES = (
-    *(f"{name.partition('.')[2]}_" for name in GATE_OPERATORS),
-    *(name.replace(".", "_") for name in CONFIG_OPERATORS),
-)
+_MUTANT_NAMES = (*MUTANT_NAME_STARTS, *(name.replace(".", "_") for name in CONFIG_OPERATORS))
 
 
 def load_cases(

@@ -1,5 +1,6 @@
 """Survival at each gate and gap of a circuit, for the report's drawing."""
 
+import json
 from collections import Counter
 from typing import Any
 
@@ -35,6 +36,7 @@ def places_block(
     fields = {
         "case_id": mut["base_case_id"],
         "circuit": circuit_to_json(mutants.circuit) if is_first else None,
+        "names": json.dumps(mutants.program.names) if is_first else None,
         "sites": [
             number for site in mutants.sites for number in (site.at, site.qubit, int(not site.gate))
         ]

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,10 +16,18 @@ from quantum_transforms.limits import MAX_SHOTS
 from quantum_transforms.settings import Settings
 from quantum_transforms.verdicts.observation import Observation
 from quantum_transforms.verdicts.oracles import ORACLES
-from quantum_transforms.work.diagnosis import NO_SHOTS, Diagnosis, Examiner, shots_for
+from quantum_transforms.work.diagnosis import (
+    NO_SHOTS,
+    Binding,
+    Diagnosis,
+    Examiner,
+    examined_bindings,
+    shots_for,
+)
+from quantum_transforms.work.packed import circuit_of
 from quantum_transforms.work.slices import Subject
 
-_ENOUGH, _AMPLE = 0.95, 0.999
+_ENOUGH = 0.95
 _NEVER = 2**62
 
 
@@ -62,7 +71,7 @@ class Scores(NamedTuple):
 
 def score(edits: Sequence[Change], subject: Subject, settings: Settings) -> Scores:
     size, circuit = len(edits), subject.mutants(settings).circuit
-    shown, shown_row = Observation.blank(size, circuit.num_clbits), np.zeros(size, np.int32)
+    shown, shown_row = Observation.blank(size, circuit.width), np.zeros(size, np.int32)
     flags, distances = np.zeros(size, np.int64), np.zeros(size)
     kills, alive = np.zeros((size, len(subject.rows)), bool), np.ones(size, bool)
     misses, fewest = np.ones((size, SHOT_LEVELS), np.float32), np.full(size, _NEVER)
@@ -70,7 +79,8 @@ def score(edits: Sequence[Change], subject: Subject, settings: Settings) -> Scor
         tried = np.flatnonzero(alive) if settings.stop_at_first_kill else np.arange(size)
         if not len(tried):
             break
-        seen = subject.bench(row, settings).observe([edits[each] for each in tried.tolist()])
+        chosen = subject.rebound([edits[each] for each in tried.tolist()], row.binding, settings)
+        seen = subject.bench(row, settings).observe(chosen)
         killed = seen.trials.flags & ORACLES[settings.oracle].flags > 0
         better = alive[tried] & (killed | (seen.trials.distances > distances[tried]) | (index == 0))
         shown.put(tried[better], seen.take(better))
@@ -84,7 +94,7 @@ def score(edits: Sequence[Change], subject: Subject, settings: Settings) -> Scor
         differs = ~(seen.trials.distances < SAME)
         misses[tried[differs]] *= 1 - seen.trials.powers[differs]
         if _tests_on_shots(row, settings):
-            needed = _shots_needed(seen.trials.powers[differs], settings.shots_of(row), settings)
+            needed = _shots_needed(seen.trials.powers[differs], settings.shots_of(row))
             fewest[tried[differs]] = np.minimum(fewest[tried[differs]], needed)
     diagnosis, distances = _diagnose(edits, alive, distances, subject, settings)
     equivalent = alive & (distances < SAME) & ~diagnosis.differs
@@ -100,10 +110,9 @@ def _tests_on_shots(row: Row, settings: Settings) -> bool:
     )
 
 
-def _shots_needed(powers: Array, shots: int, settings: Settings) -> Array:
+def _shots_needed(powers: Array, shots: int) -> Array:
     """More than the row has, even if luck was against it."""
-    # The powers are for alpha, of which each assertion of a suite gets only a share.
-    needed = shots_for(powers, _ENOUGH if settings.oracle == "distribution" else _AMPLE, shots)
+    needed = shots_for(powers, _ENOUGH, shots)
     return np.where(needed == NO_SHOTS, MAX_SHOTS + 1, np.maximum(needed, 2 ** shots.bit_length()))
 
 
@@ -112,16 +121,25 @@ def _diagnose(
 ) -> tuple[Diagnosis, Array]:
     """Also gives the distances: unknown where other inputs may show more, and cannot be tried."""
     row = settings.as_seen_by(settings.mutated, subject.rows[0])
-    examiner = Examiner(subject.mutants(settings).circuit, row, settings)
-    diagnosis = Diagnosis.blank(len(edits), examiner.inputs)
+    bindings = [
+        Binding(
+            circuit_of(subject.program, key),
+            partial(subject.rebound, binding=key, settings=settings),
+        )
+        for key in examined_bindings(subject.bindings)
+    ]
+    examiner = Examiner(bindings, row, settings, suite_size=len(subject.rows))
+    diagnosis = Diagnosis.blank(len(edits), examiner.candidates)
     reached = distances >= SAME
-    chosen = np.flatnonzero(alive & ~np.isnan(distances) & (reached | bool(row.inputs)))
+    has_other_inputs = bool(row.inputs or row.parameters)
+    chosen = np.flatnonzero(alive & ~np.isnan(distances) & (reached | has_other_inputs))
     if not len(chosen) or row.path is None:
         return diagnosis, distances
     try:
         found = examiner.diagnose([edits[each] for each in chosen.tolist()], reached[chosen])
     except TooLargeError:
-        return diagnosis, np.where(alive & ~reached & bool(row.inputs), np.nan, distances)
+        return diagnosis, np.where(alive & ~reached & has_other_inputs, np.nan, distances)
     for column, values in zip(diagnosis, found, strict=True):
         column[chosen] = values
-    return diagnosis, distances
+    is_open = diagnosis.unprobed | (not subject.bindings.covers_all_values)
+    return diagnosis, np.where(alive & ~reached & ~diagnosis.differs & is_open, np.nan, distances)

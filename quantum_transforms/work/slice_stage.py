@@ -26,7 +26,7 @@ def score_slice(piece: Slice, dispatch: Dispatch) -> Batch:
     if piece.subject.folder and not piece.subject.loaded:
         subject, unreadable = with_files_read(piece.subject, piece.part.keys, dispatch)
         piece = piece._replace(
-            # A file's size and time can stay while its content changes.
+            # A file may have changed since the run was launched.
             name=f"{piece.name}-{digest(subject.loaded)}",
             subject=subject,
             failures=piece.failures | unreadable,

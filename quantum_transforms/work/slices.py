@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from quantum_transforms.cases.case import MutantFolder
 from quantum_transforms.cases.row import Row
+from quantum_transforms.circuit.bindings import Bindings
 from quantum_transforms.circuit.edit import Change
 from quantum_transforms.mutation.gate_operators import GateMutants
 from quantum_transforms.mutation.ready_made import ReadyMutants
@@ -14,7 +15,7 @@ from quantum_transforms.verdicts.rulings import Ruling
 from quantum_transforms.work.benches import NativeBench, bench_for
 from quantum_transforms.work.experiment import Mutants, Selection
 from quantum_transforms.work.judging import terms_for
-from quantum_transforms.work.packed import mutants_of, unpack
+from quantum_transforms.work.packed import circuit_of, mutants_of, unpack
 
 MOST_MUTANTS = 4096
 """In a slice, which bounds the memory of its records."""
@@ -31,17 +32,32 @@ class Subject(NamedTuple):
     rows: tuple[Row, ...]
     operators: tuple[str, ...]
     folder: MutantFolder | None = None
-    loaded: Mapping[int, Change] = {}
-    """The changes in those files of the `folder` that have been read."""
+    loaded: Mapping[str, Mapping[int, Change]] = {}
+    """At each binding, the changes in those files of the `folder` that have been read."""
 
-    def mutants(self, settings: Settings) -> Mutants:
-        if self.folder:
-            return ReadyMutants(unpack(self.program), self.folder.files, self.loaded)
-        return mutants_of(self.program, settings.seed)
+    @property
+    def bindings(self) -> Bindings:
+        return unpack(self.program)
+
+    def mutants(self, settings: Settings, binding: str | None = None) -> Mutants:
+        """At the parameter values with that key; by default, at the first."""
+        key = self.bindings.first_key if binding is None else binding
+        own = mutants_of(self.program, settings.seed, key)
+        return (
+            ReadyMutants(own, self.folder.files, self.loaded.get(key, {})) if self.folder else own
+        )
+
+    def rebound(
+        self, edits: Sequence[Change], binding: str, settings: Settings
+    ) -> Sequence[Change]:
+        """The same mutants at other parameter values, where their angles may be others."""
+        if binding == self.bindings.first_key:
+            return edits
+        return list(self.mutants(settings, binding).with_keys(edit.key for edit in edits))
 
     def bench(self, row: Row, settings: Settings) -> NativeBench:
         row = settings.as_seen_by(settings.mutated, row)
-        circuit = self.mutants(settings).circuit
+        circuit = circuit_of(self.program, row.binding)
         identity = (circuit.fingerprint, row.inputs, row.input, row.noise)
         return bench_for(
             circuit, row, terms_for(row, len(self.rows), settings, *identity), settings

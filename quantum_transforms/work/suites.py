@@ -9,11 +9,13 @@ import numpy as np
 
 from quantum_transforms.cases.inputs import preparation
 from quantum_transforms.cases.row import Row
+from quantum_transforms.circuit.histogram import IMPOSSIBLE
 from quantum_transforms.engine.results import Array
 from quantum_transforms.engine.standard import Terms
 from quantum_transforms.settings import Settings
-from quantum_transforms.work.benches import engine_bench
-from quantum_transforms.work.diagnosis import NO_SHOTS, candidate_inputs
+from quantum_transforms.work.benches import probing_bench
+from quantum_transforms.work.diagnosis import NO_SHOTS, Candidate, candidate_rows, examined_bindings
+from quantum_transforms.work.packed import circuit_of
 from quantum_transforms.work.scoring import Scores
 from quantum_transforms.work.slices import Subject
 
@@ -30,8 +32,8 @@ class SuiteFacts(NamedTuple):
     """Killed mutants, by the set of rows that kill them."""
     remedies: Counter[int]
     """Survivors, by the set of candidate inputs that would kill them."""
-    special: Counter[tuple[str, int]]
-    """The other survivors, by the input and shots that would."""
+    special: Counter[tuple[str, int, int]]
+    """The other survivors, by the input, the binding and the shots that would."""
 
     @classmethod
     def of(cls, subject: Subject, scores: Scores) -> "SuiteFacts":
@@ -41,6 +43,7 @@ class SuiteFacts(NamedTuple):
         hard = survived & ~easy
         rows = zip(
             found.best_input[hard].astype(str).tolist(),
+            found.best_binding[hard].tolist(),
             found.best_shots[hard].tolist(),
             strict=True,
         )
@@ -114,38 +117,41 @@ def review_suite(facts: SuiteFacts, settings: Settings) -> dict[str, Any]:
 def _suggestions(facts: SuiteFacts, settings: Settings) -> tuple[list[dict[str, Any]], int]:
     """The rows, and how many survivors they kill."""
     first = facts.subject.rows[0]
-    inputs = candidate_inputs(len(first.inputs or ()), settings.seed)
-    costs = [1 if set(letters) <= {"0", "1"} else _WORTH_OF_SUPERPOSITION for letters in inputs]
-    shots_of = {inputs[index]: settings.shots for index in cover(facts.remedies, costs)}
-    for letters, shots in sorted(facts.special):
+    num_bindings = len(examined_bindings(facts.subject.bindings))
+    candidates = candidate_rows(len(first.inputs or ()), num_bindings, settings.seed)
+    costs = [1 if set(c.letters) <= {"0", "1"} else _WORTH_OF_SUPERPOSITION for c in candidates]
+    shots_of = {candidates[index]: settings.shots for index in cover(facts.remedies, costs)}
+    special = [
+        (Candidate(letters, binding), shots, count)
+        for (letters, binding, shots), count in sorted(facts.special.items())
+    ]
+    for candidate, shots, _ in special:
         if shots != NO_SHOTS:
-            shots_of[letters] = max(shots, shots_of.get(letters, 0))
-    rows = {
-        letters: _row(facts.subject, letters, shots, settings)
-        for letters, shots in shots_of.items()
-    }
+            shots_of[candidate] = max(shots, shots_of.get(candidate, 0))
+    rows = {each: _row(facts.subject, each, shots, settings) for each, shots in shots_of.items()}
     useful = {
         k: row for k, row in rows.items() if "test.expected" in row or settings.oracle != "expected"
     }
-    mask = sum(1 << index for index, letters in enumerate(inputs) if letters in useful)
+    mask = sum(1 << index for index, candidate in enumerate(candidates) if candidate in useful)
     covered = sum(count for each, count in facts.remedies.items() if each & mask)
-    covered += sum(
-        count for (letters, shots), count in facts.special.items() if shots and letters in useful
-    )
+    covered += sum(count for candidate, shots, count in special if shots and candidate in useful)
     numbered = enumerate(useful.values(), len(facts.subject.rows))
     return [
         {"test.case_id": f"{first.case_id}-suggested-{n}"} | row for n, row in numbered
     ], covered
 
 
-def _row(subject: Subject, letters: str, shots: int, settings: Settings) -> dict[str, Any]:
+def _row(subject: Subject, candidate: Candidate, shots: int, settings: Settings) -> dict[str, Any]:
     first: Row = subject.rows[0]
+    letters, binding = candidate.letters, examined_bindings(subject.bindings)[candidate.binding]
     row = {name: value for name, value in first.columns().items() if name.startswith("sim.")}
     row = {"circuit.path": first.path, **row, "test.partition": "suggested", "grover.shots": shots}
     if first.inputs:
         row |= {"circuit.inputs": ",".join(map(str, first.inputs)), "test.input": letters}
-    circuit, gates = subject.mutants(settings).circuit, preparation(first.inputs, letters)
-    control = engine_bench(circuit, first, gates, Terms(1, 0.5, 0), settings).control
-    if control and np.count_nonzero(control.weights >= 1e-12) <= _MOST_EXPECTED_OUTCOMES:
+    if binding:
+        row["circuit.parameters"] = json.loads(binding)
+    circuit, gates = circuit_of(subject.program, binding), preparation(first.inputs, letters)
+    control = probing_bench(circuit, first, gates, Terms(settings.shots, 0.5, 0), settings).control
+    if control and np.count_nonzero(control.weights >= IMPOSSIBLE) <= _MOST_EXPECTED_OUTCOMES:
         row["test.expected"] = control.likeliest()
     return row

@@ -8,7 +8,7 @@ from math import sin
 import pytest
 
 from quantum_transforms.cases.inputs import preparation, prepared
-from quantum_transforms.circuit.qasm_writer import write_qasm
+from quantum_transforms.circuit.qasm.writer import write_qasm
 from quantum_transforms.mutation.gate_operators import GateMutants
 from tests.support import reference
 from tests.support.circuits import (

@@ -6,19 +6,24 @@ from random import Random
 
 from quantum_transforms.circuit.gates import GATES, arity, num_params
 from quantum_transforms.circuit.model import Circuit, Clause, Gate, Measure, Reset
-from quantum_transforms.circuit.qasm_reader import read_qasm
+from quantum_transforms.circuit.qasm.reader import read_program
 from quantum_transforms.circuit.source import Source
 from quantum_transforms.limits import Limits
 
 CASES = Path(__file__).parents[1] / "cases"
 CASE_NAMES = sorted(path.stem for path in CASES.glob("*.qasm"))
 HEADER = 'OPENQASM 2.0;\ninclude "qelib1.inc";\n'
+HEADER3 = 'OPENQASM 3.0;\ninclude "stdgates.inc";\n'
 CLIFFORD_T = ("h", "s", "sdg", "t", "tdg", "x", "y", "z", "cx", "cz", "swap")
 
 
-def parse(text, limits=None):
+def read(text, limits=None, parameters=None):
     text = text if "OPENQASM" in text else HEADER + text
-    return read_qasm(Source("program.qasm", text), limits or Limits())
+    return read_program(Source("program.qasm", text), limits or Limits(), parameters)
+
+
+def parse(text, limits=None, parameters=None):
+    return read(text, limits, parameters).circuit
 
 
 def case(name):

@@ -11,8 +11,8 @@ from qiskit.quantum_info import Operator
 from quantum_transforms.cases.programs import find_programs, read_source
 from quantum_transforms.circuit.gates import GATES
 from quantum_transforms.circuit.model import Circuit, Clause, Gate, Measure
-from quantum_transforms.circuit.qasm_reader import read_qasm
-from quantum_transforms.circuit.qasm_writer import write_qasm
+from quantum_transforms.circuit.qasm.reader import read_program
+from quantum_transforms.circuit.qasm.writer import write_qasm
 from quantum_transforms.errors import ProgramError
 from quantum_transforms.limits import MAX_PROGRAM_BYTES, Limits
 from quantum_transforms.transforms.files import BeamStorage
@@ -20,17 +20,16 @@ from tests.support import reference
 from tests.support.circuits import (
     CASES,
     HEADER,
+    HEADER3,
     ghz,
     in_interferometer,
     parse,
     random_dynamic_circuit,
 )
 
-HEADER3 = 'OPENQASM 3.0;\ninclude "stdgates.inc";\n'
-
 
 def read_file(path):
-    return read_qasm(read_source(BeamStorage(), str(path)), Limits())
+    return read_program(read_source(BeamStorage(), str(path)), Limits()).circuit
 
 
 def test_registers_are_broadcast_and_user_gates_inlined():

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from quantum_transforms.circuit.gates import GATES, arity, num_params
 from quantum_transforms.circuit.model import Circuit, Gate, Operation
-from quantum_transforms.circuit.qasm_writer import write_qasm
+from quantum_transforms.circuit.qasm.writer import write_qasm
 
 LIBRARY = tuple(name for name in GATES if arity(name))
 """The gates that OpenQASM 2 has, as Qiskit writes it."""

@@ -1,5 +1,6 @@
 """Programs that test the reading of OpenQASM, one feature at a time."""
 
+from itertools import permutations
 from random import Random
 
 from quantum_transforms.cases.families.drafts import LIBRARY, Draft
@@ -168,19 +169,42 @@ def _version_3(random: Random) -> str:
             ),
         )
     )
-    text = _interferometer(random, "", f"{statement}\n").replace("2.0;", "3.0;", 1)
+    return _in_version_3(random, "", f"{statement}\n")
+
+
+def _in_version_3(random: Random, definitions: str, statements: str, size: int = 2) -> str:
+    text = _interferometer(random, definitions, statements, size).replace("2.0;", "3.0;", 1)
     for old, new in (
         ("qelib1", "stdgates"),
-        ("qreg q[2]", "qubit[2] q"),
-        ("creg c[2]", "bit[2] c"),
+        (f"qreg q[{size}]", f"qubit[{size}] q"),
+        (f"creg c[{size}]", f"bit[{size}] c"),
     ):
         text = text.replace(old, new)
     return text.replace("measure q -> c", "c = measure q")
 
 
+def _gates_of_version_3(random: Random) -> str:
+    """Each order of the parameters' names, since only their places may count."""
+    names = random.sample(("theta", "phi", "lam", "alpha", "t"), 2)
+    definitions, calls = "", ""
+    for qubit, (first, second) in enumerate(permutations(names)):
+        body = f"ry({first}) a; rz({second}) a;"
+        definitions += f"gate own{qubit}({first}, {second}) a {{ {body} }}\n"
+        calls += f"own{qubit}({random.uniform(1, 3):.2f}, -0.4) q[{qubit}];\n"
+    return _in_version_3(random, definitions, calls)
+
+
+def _slices(random: Random) -> str:
+    """Forwards, backwards and from the end, each up to the register's edge and short of it."""
+    ranges = ("0:1", "0:2:2", "1:", "2:-1:1", "2:-1:0", "-3:-2", "-2:-1", "{2, 0}")
+    turns = (f"ry({random.uniform(0.4, 1.2):.2f}) q[{each}];\n" for each in ranges)
+    return _in_version_3(random, "", "".join(turns), size=3)
+
+
 _FEATURES = (
     *(_expressions, _user_gates, _clashing_name, _conditions, _registers),
     *(_expressions, _clashing_name, _conditions, _version_3),
+    *(_gates_of_version_3, _slices),
 )
 
 

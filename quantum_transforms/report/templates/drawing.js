@@ -1,7 +1,7 @@
 "use strict";
 // Draws a circuit as SVG. Each gate, and each gap where gates were added, is a button.
 
-const ROW = 44, COLUMN = 68, MARGIN = 44, GAP_OFFSET = 34;
+const ROW = 44, COLUMN = 68, MARGIN = 44, GAP_OFFSET = 34, LETTER = 8;
 
 function shape(parent, tag, attributes, text) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -20,6 +20,7 @@ function layOut(operations, numQubits) {
   const closing = operations.findLastIndex((each) => each.kind !== "measure") + 1;
   operations.forEach((operation, index) => {
     if (index === closing || operation.label.endsWith("?")) free.fill(Math.max(...free));
+    if (!operation.qubits.length) return void (operation.column = Math.max(...free));
     const low = Math.min(...operation.qubits), high = Math.max(...operation.qubits);
     operation.column = Math.max(...free.slice(low, high + 1));
     free.fill(operation.column + 1, low, high + 1);
@@ -28,6 +29,7 @@ function layOut(operations, numQubits) {
 }
 
 function drawOperation(group, {kind, label, controls, qubits, column}) {
+  if (!qubits.length) return;
   const x = columnX(column), top = rowY(Math.min(...qubits)), bottom = rowY(Math.max(...qubits));
   if (kind === "barrier") {
     for (const qubit of qubits) shape(group, "line", {class: "barrier", x1: x, x2: x, y1: rowY(qubit) - 20, y2: rowY(qubit) + 20});
@@ -60,12 +62,17 @@ function makeButton(group, spot, name, counts, box) {
 function drawCircuit(container, drawing, texts) {
   const operations = drawing.operations.map(([kind, label, text, controls, ...qubits]) =>
     ({kind: texts[kind], label: texts[label], text: texts[text], controls, qubits}));
-  const width = columnX(layOut(operations, drawing.qubits)), height = rowY(drawing.qubits) - 20;
-  const svg = shape(container, "svg", {width, height, role: "group", "aria-label": "The circuit"});
-  for (let qubit = 0; qubit < drawing.qubits; qubit++) {
-    shape(svg, "text", {x: 18, y: rowY(qubit)}, `q${qubit}`);
+  const names = drawing.qubits.map((name) => texts[name]);
+  const width = columnX(layOut(operations, names.length)), height = rowY(names.length) - 20;
+  // Names that are longer than the margin reach to the left of zero.
+  const extra = Math.max(0, LETTER * Math.max(...names.map((name) => name.length)) + 12 - MARGIN);
+  const svg = shape(container, "svg", {
+    width: width + extra, height, viewBox: `${-extra} 0 ${width + extra} ${height}`, role: "group", "aria-label": "The circuit",
+  });
+  names.forEach((name, qubit) => {
+    shape(svg, "text", {x: MARGIN - 10 - LETTER * name.length / 2, y: rowY(qubit)}, name);
     shape(svg, "line", {x1: MARGIN - 6, x2: width - 24, y1: rowY(qubit), y2: rowY(qubit)});
-  }
+  });
   const groups = operations.map((operation) => {
     const group = shape(svg, "g", {});
     drawOperation(group, operation);
@@ -82,7 +89,7 @@ function drawCircuit(container, drawing, texts) {
     }
     const group = shape(svg, "g", {}), middle = x - GAP_OFFSET, y = rowY(qubit);
     shape(group, "path", {class: "body", d: `M${middle} ${y - 7}l7 7l-7 7l-7 -7z`});
-    const name = isEnd ? `the gap that ends q[${qubit}]` : `the gap before ${operation.text}`;
+    const name = isEnd ? `the gap that ends ${names[qubit]}` : `the gap before ${operation.text}`;
     return makeButton(group, spot, name, counts, {x: middle - 11, y: y - 16, width: 22, height: 32});
   });
 }

@@ -45,6 +45,11 @@ def write_qasm(circuit: Circuit, *, define_gates: bool = True) -> str:
 
     Without `define_gates`, gates of Qiskit's wider library are used undefined, as Qiskit does.
     """
+    if circuit.outputs is not None:
+        raise ProgramError(
+            "OpenQASM 2 cannot express a bit that is set or computed, or one that is no part of "
+            "the outcome."
+        )
     registers = condition_registers(circuit)
     lines = ["OPENQASM 2.0;", 'include "qelib1.inc";']
     names = dict.fromkeys(map(_written_name, circuit.gates))

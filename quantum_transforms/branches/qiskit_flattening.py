@@ -1,4 +1,4 @@
-"""A Qiskit circuit as a flat one of ours. Both OpenQASM readers end here."""
+"""A Qiskit circuit as a flat one of ours."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -19,9 +19,11 @@ from quantum_transforms.circuit.model import (
     Operation,
     Reset,
     condition_of,
+    touched_qubits,
 )
+from quantum_transforms.circuit.program import unbound_parameter
 from quantum_transforms.errors import ProgramError
-from quantum_transforms.limits import MAX_ANGLE, Limits, check_clbits, check_nesting
+from quantum_transforms.limits import Limits, check_clbits, check_nesting, checked_angle
 
 QISKIT_GATES: dict[str, Any] = {
     instruction.name: instruction.constructor
@@ -34,7 +36,6 @@ _NAME_OF_CLASS = {constructor: name for name, constructor in QISKIT_GATES.items(
 
 def from_qiskit(source: QuantumCircuit, limits: Limits) -> Circuit:
     """Inlines every gate that the table lacks, and refuses what has no definition."""
-    limits.check_qubits(source.num_qubits)
     check_clbits(source.num_clbits)
     if not source.num_qubits:
         raise ProgramError("it is empty: it declares no qubit.")
@@ -43,15 +44,12 @@ def from_qiskit(source: QuantumCircuit, limits: Limits) -> Circuit:
     for operation in _flatten(source, range(source.num_qubits), range(source.num_clbits), 0):
         operations.append(operation)
         gates += isinstance(operation, Gate)
-        # Barriers and the like have no limit of their own, so they get a generous share of this.
-        limits.check_gates(max(gates, (len(operations) - 10_000) // 10))
+        limits.check_gates(gates)
+        limits.check_operations(len(operations))
+    limits.check_qubits(len(touched_qubits(operations)), source.num_qubits)
     if all(isinstance(operation, Barrier) for operation in operations):
         raise ProgramError("it is empty: it has no gate and no measurement.")
     return Circuit.build(source.num_qubits, source.num_clbits, operations)
-
-
-def is_in_table(operation: Any) -> bool:
-    return operation.base_class in _NAME_OF_CLASS and _has_plain_controls(operation)
 
 
 def _has_plain_controls(operation: Any) -> bool:
@@ -113,20 +111,10 @@ def _plain(name: str, qubits: tuple[int, ...], clbits: tuple[int, ...]) -> Opera
 
 
 def _angles(operation: Any) -> tuple[float, ...]:
-    try:
-        angles = tuple(map(float, operation.params))
-    except TypeError:
-        raise ProgramError(
-            f"the gate {operation.name!r} has the unbound parameter "
-            f"{', '.join(map(str, operation.params))}. Give it a number."
-        ) from None
-    for angle in angles:
-        if not abs(angle) <= MAX_ANGLE:
-            raise ProgramError(
-                f"the gate {operation.name!r} has the angle {angle:g}, and past {MAX_ANGLE:g} "
-                "rounding decides what a gate does. Take whole turns off it."
-            )
-    return angles
+    for angle in operation.params:
+        if unbound := getattr(angle, "parameters", None):
+            raise unbound_parameter(min(parameter.name for parameter in unbound))
+    return tuple(checked_angle(float(angle), operation.name) for angle in operation.params)
 
 
 def _clause(operation: IfElseOp, index_of: dict[Any, int]) -> Clause:
