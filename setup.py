@@ -61,6 +61,7 @@ setup(
         "gcp": ["apache-beam[gcp]", "build"],
         "benchmark": ["mqt.bench", "playwright", "qsimcirq", "qulacs"],
         "test": [
+            "amazon-braket-default-simulator",
             "build",
             "hypothesis",
             "jsonschema",

@@ -181,10 +181,10 @@ def _unknown_column(name: str) -> str:
     near = nearest_name(name, FIELD_OF, _LIKENESS)
     near = near or short_names.get(nearest_name(word, short_names, _LIKENESS) or "")
     own = META + (word.removeprefix("meta").strip("_") or "notes")
-    advice = f"Did you mean {near!r}? If it is a column of your own" if near else "To keep it"
+    slip = f"Did you mean {near!r}? " if near else ""
     return (
-        f"unknown column {name!r:.80}. {advice}, name it {own!r:.80}. "
-        f"Expected one of: {', '.join(FIELD_OF)}."
+        f"unknown column {name!r:.80}. {slip}Put a column of your own under {META!r}, as "
+        f"{own!r:.80}. Expected one of: {', '.join(FIELD_OF)}."
     )
 
 

@@ -27,6 +27,10 @@ Need = tuple[Hashable, ...]
 """A function and its arguments, which a process must have called once: an import, say."""
 
 _LOAD_TIMEOUT = 900
+# A library that is loaded when no memory is left does not raise `MemoryError`.
+_OUT_OF_MEMORY = re.compile(
+    r"MemoryError|Cannot allocate memory|bad_alloc|failed to map segment|can't start new thread"
+)
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMBA", "RAYON")
 
 
@@ -59,11 +63,15 @@ def _guarded(function: Callable[..., Any], args: tuple[Any, ...]) -> tuple[Any, 
         return function(*args), None
     except ProgramError as error:
         return None, str(error)
-    except MemoryError as error:
-        return None, f"It ran out of memory ({describe(error)})."
     except BaseException as error:
         # As text, since a framework's exceptions may not survive the way back.
-        return None, f"It raised {describe(error)}"
+        return None, _describe_failure(describe(error))
+
+
+def _describe_failure(cause: str) -> str:
+    if _OUT_OF_MEMORY.search(cause):
+        return f"It ran out of memory ({cause})."
+    return f"It raised {cause}"
 
 
 def _load(function: Callable[..., Any], *args: Any) -> None:
@@ -97,7 +105,10 @@ class _Process:
             raise TaskError(message, timed_out=True) from None
         except loky.BrokenProcessPool as error:
             self.stop()
-            raise TaskError(_describe_crash(str(error)), crashed=True) from None
+            raise TaskError(_describe_crash(error), crashed=True) from None
+        except MemoryError as error:
+            # There was no room for the result on its way back.
+            raise TaskError(_describe_failure(describe(error))) from None
         if problem is not None:
             raise TaskError(problem)
         return result
@@ -107,7 +118,11 @@ class _Process:
         self.executor.shutdown(kill_workers=True)
 
 
-def _describe_crash(report: str) -> str:
+def _describe_crash(error: BaseException) -> str:
+    # A task that fails while it is unpacked breaks the pool, whose own message blames pickling.
+    if lines := str(error.__cause__ or "").strip('\n"').splitlines():
+        return _describe_failure(lines[-1])
+    report = str(error)
     code = re.search(r"exit codes of the workers are \{(.*?)\}", report)
     if code and "SIGKILL" in code[1]:
         return "Its process was killed (SIGKILL), most likely because it ran out of memory."

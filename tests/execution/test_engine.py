@@ -152,4 +152,6 @@ def test_outcomes_may_be_wider_than_a_machine_word():
 
 def test_too_much_noise_is_refused():
     with pytest.raises(TooLargeError):
-        exact_distribution(STRONG_NOISE[0].apply(Circuit.build(12, 0, [Gate("h", (0,))])))
+        exact_distribution(
+            STRONG_NOISE[0].apply(Circuit.build(12, 0, [Gate("h", (q,)) for q in range(12)]))
+        )

@@ -96,7 +96,7 @@ def test_no_false_alarm_across_200_seeds(given):
         settings = Settings(
             seed=seed, branches=["qiskit", "cirq", "qrisp", Sampler], mutants_per_row=12, alpha=0.2
         )
-        experiment = prepare(case, settings)
+        (experiment,) = prepare(case, settings)
         replies = {
             name: answer_rows([row], name, experiment.programs.get(name), settings)
             for name in settings.specs

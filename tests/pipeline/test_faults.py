@@ -8,6 +8,7 @@ import time
 import psutil
 import pytest
 
+from quantum_transforms.work.workers import TaskError, Workers
 from tests.support.circuits import ghz
 from tests.support.runs import branch, run_process, start_process
 
@@ -104,7 +105,7 @@ def start_slow_run(tmp_path, programs, *flags):
     return process
 
 
-@pytest.mark.parametrize("how", ["ctrl-c", "kill -9"])
+@pytest.mark.parametrize("how", ["ctrl-c", "terminate", "terminate all", "kill -9"])
 def test_an_interrupted_run_resumes(tmp_path, programs, mutate, how):
     # Tests that were started in the background ignore Ctrl-C, and would pass that on.
     signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -115,11 +116,15 @@ def test_an_interrupted_run_resumes(tmp_path, programs, mutate, how):
     assert "another process is running" in mutate("--programs", programs, *SLOW, run_id="r").err
     if how == "ctrl-c":
         os.killpg(process.pid, signal.SIGINT)
+    elif how == "terminate":
+        process.terminate()
+    elif how == "terminate all":
+        os.killpg(process.pid, signal.SIGTERM)
     else:
         process.kill()
     _, err = process.communicate(timeout=60)
     wait_until(lambda: not session_of(process), 30)
-    if how == "ctrl-c":
+    if how != "kill -9":
         assert (process.returncode, "--run_id r" in err, "Traceback" in err) == (130, True, False)
     assert not (tmp_path / "out/r/summary.json").exists()
     resumed = mutate("--programs", programs, *SLOW[:-2], run_id="r")
@@ -208,3 +213,19 @@ def test_reuse_notices_a_new_version_and_a_damaged_checkpoint(mutate, programs, 
     for index, path in enumerate((first.folder / "checkpoints").iterdir()):
         path.write_bytes(path.read_bytes()[: 20 * (index % 2)])
     assert mutate(*flags, "--reuse", first.folder).comparable == first.comparable
+
+
+class _TooLargeToUnpack:
+    def __reduce__(self):
+        return bytearray, (2**60,)
+
+
+def test_a_task_that_runs_out_of_memory_on_its_way_says_so():
+    workers = Workers(1)
+    try:
+        with pytest.raises(TaskError, match="It ran out of memory"):
+            workers.call([], 60, id, _TooLargeToUnpack())
+        with pytest.raises(TaskError, match="It ran out of memory"):
+            workers.call([], 60, _TooLargeToUnpack)
+    finally:
+        workers.close()

@@ -146,6 +146,13 @@ def run_pytest(folder, output, *flags):
     return Run(done.returncode, output / "r", done.stdout, done.stderr)
 
 
+@pytest.mark.parametrize("threshold", ["nan", "-1", "101"])
+def test_a_threshold_that_is_no_percentage_is_refused(tmp_path, threshold):
+    example = ROOT / "examples/pytest_project"
+    run = run_pytest(example, tmp_path, "--mutate", f"--mutate-fail-under={threshold}")
+    assert (run.code, "expected a percentage" in run.err) == (4, True)
+
+
 def test_the_pytest_example(tmp_path):
     run = run_pytest(
         ROOT / "examples/pytest_project", tmp_path, "--mutate", "--mutate-fail-under", 99

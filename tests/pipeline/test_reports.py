@@ -164,6 +164,8 @@ def test_junit(hostile):
         "1",
     ]
     assert len(suites["mutants"].findall("*/failure")) == hostile.statuses["survived"] > 0
+    results = [result for suite in suites.values() for case in suite for result in case]
+    assert [result.text for result in results] == [result.get("message") for result in results]
 
 
 def test_markdown_is_short_and_has_no_markup_of_the_user(hostile):

@@ -1,12 +1,16 @@
 """The transforms as people compose them."""
 
+import threading
+
 import apache_beam as beam
 import pytest
 from apache_beam.metrics import MetricsFilter
 from apache_beam.testing.test_pipeline import TestPipeline as Pipeline
 from apache_beam.testing.util import assert_that, equal_to, is_empty
+from apache_beam.transforms.window import FixedWindows, TimestampedValue
 
 import quantum_transforms as qt
+from quantum_transforms.transforms.runners import beam_options, new_pipeline, run_to_end
 from tests.support.branches import Model, Reverses
 
 ROWS = [{"grover.marked_state": "10", "test.expected": "10"}]
@@ -105,3 +109,37 @@ def test_arguments_are_checked_at_construction():
         qt.RunBranch("circ")
     with pytest.raises(qt.UsageError, match=r"row 1: unknown column 'grover\.state'"):
         qt.ReadCases(rows=[{"grover.state": "1"}])
+
+
+def test_results_keep_the_time_and_window_of_their_own_case():
+    def at_its_time(case):
+        return TimestampedValue(case, int(case.case_id))
+
+    def placed(keyed, time=beam.DoFn.TimestampParam, window=beam.DoFn.WindowParam):
+        return keyed[0], int(time), int(window.start)
+
+    settings = qt.Settings(operators="gate.remove", branches=[Model], run_id="r")
+    rows = [ROWS[0] | {"test.case_id": str(time)} for time in (10, 20, 30, 40, 50, 60)]
+    with Pipeline(qt.local_runner()) as pipeline:
+        cases = pipeline | qt.ReadCases(rows=rows) | beam.Map(at_its_time)
+        cases |= beam.WindowInto(FixedWindows(20))
+        answers = cases | qt.ExpandMutants(settings) | qt.RunBranch("model", settings)
+        expected = [(f"r-{time}", time, time // 20 * 20) for time in range(10, 70, 10)]
+        assert_that(answers | beam.Map(placed), equal_to(expected), label="times")
+        scores = cases | qt.RunMutationTest(settings) | qt.SumScores()
+        controls = scores | beam.Map(lambda totals: totals["controls"])
+        assert_that(controls, equal_to([1, 2, 2, 1]), label="windows")
+
+
+def test_an_exception_in_another_thread_is_not_the_runs(monkeypatch):
+    def fail_elsewhere(_):
+        thread = threading.Thread(target=lambda: 1 / 0)
+        thread.start()
+        thread.join()
+
+    seen = []
+    monkeypatch.setattr(threading, "excepthook", lambda info: seen.append(info.exc_type))
+    pipeline = new_pipeline(beam_options([], []))
+    pipeline | beam.Create([1]) | beam.Map(fail_elsewhere)
+    run_to_end(pipeline)
+    assert seen == [ZeroDivisionError]

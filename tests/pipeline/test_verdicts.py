@@ -188,16 +188,17 @@ def test_without_exact_distributions_the_score_is_a_lower_bound(mutate, write):
     write(
         "wide.qasm",
         HEADER
-        + "qreg q[12]; creg c[2]; x q[0]; z q[1]; measure q[0] -> c[0]; measure q[1] -> c[1];",
+        + "qreg q[12]; creg c[2]; x q[0]; c4x q[2],q[3],q[4],q[5],q[6];"
+        + "c4x q[7],q[8],q[9],q[10],q[11]; z q[1]; cx q[2],q[7]; measure q[0] -> c[0];",
     )
     rows = [{"circuit.path": "wide.qasm", "sim.noise_model": "depolarizing", "grover.shots": 100}]
     run = mutate("--operators", "gate.remove", "--branches", "qiskit", rows=rows)
     assert [(r["mutation"]["status"], r["mutation"]["distance"]) for r in run.mutants] == [
         ("killed", None),
-        ("survived", None),
+        *[("survived", None)] * 4,
     ]
-    assert run.summary["mutation"]["equivalence_unknown"] == 1
-    assert "at least 50.0%" in run.out
+    assert run.summary["mutation"]["equivalence_unknown"] == 4
+    assert "at least 20.0%" in run.out
 
 
 @pytest.mark.parametrize(("threshold", "code"), [(50, 0), ("50.1%", 1)])

@@ -6,7 +6,7 @@ import numpy as np
 from qiskit.circuit import library
 from qiskit.quantum_info import DensityMatrix, Kraus, Operator, Statevector
 
-from quantum_transforms.circuit.model import Barrier, Channel, Gate, Measure
+from quantum_transforms.circuit.model import Barrier, Channel, Circuit, Gate, Measure, qubits_of
 
 _STANDARD = library.get_standard_gate_name_mapping()
 _CLASSES = {name: gate.base_class for name, gate in _STANDARD.items()} | {
@@ -54,10 +54,10 @@ def _written(bits, clbit, value):
 
 
 def _after(operation, bits, state):
-    if isinstance(operation, Channel):
-        yield bits, state.evolve(kraus_of(operation), [operation.qubit])
-    elif isinstance(operation, Barrier) or not _fires(operation.condition, bits):
+    if not _fires(operation.condition, bits):
         yield bits, state
+    elif isinstance(operation, Channel):
+        yield bits, state.evolve(kraus_of(operation), [operation.qubit])
     elif isinstance(operation, Gate):
         yield bits, state.evolve(operator_of(operation), list(operation.qubits))
     elif isinstance(operation, Measure):
@@ -70,7 +70,27 @@ def _after(operation, bits, state):
 
 
 def distribution(circuit):
-    """Probability by bitstring."""
+    """Probability by outcome."""
+    found = defaultdict(float)
+    for bits, chance in _by_classical_bits(_on_few_qubits(circuit)).items():
+        computed = (str(int(_fires(output, bits))) for output in circuit.outputs or ())
+        found["".join(computed) or bits] += chance
+    return dict(found)
+
+
+def _on_few_qubits(circuit):
+    operations = [each for each in circuit.operations if not isinstance(each, Barrier)]
+    used = sorted({qubit for each in operations for qubit in qubits_of(each)})
+    renumbered = [
+        each._replace(qubits=tuple(map(used.index, each.qubits)))
+        if isinstance(each, Gate)
+        else each._replace(qubit=used.index(each.qubit))
+        for each in operations
+    ]
+    return Circuit(len(used), circuit.num_clbits, tuple(renumbered))
+
+
+def _by_classical_bits(circuit):
     if not (circuit.is_dynamic or circuit.is_noisy):
         return _static_distribution(circuit)
     states = {"0" * circuit.num_clbits: DensityMatrix.from_label("0" * circuit.num_qubits)}

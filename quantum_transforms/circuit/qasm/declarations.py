@@ -14,8 +14,7 @@ _LIBRARY_OF_VERSION_2 = re.compile(r"""["'](qelib1|hqslib1|hqslib1_dev)\.inc["']
 _SIGN_OF_VERSION_2 = re.compile(r"\b(qreg|opaque)\b")
 _SIGN_OF_VERSION_3 = re.compile(
     r"stdgates\.inc|[@$]|=\s*measure\b|\b(qubit|bit)\s*(\[[^\]]*\]\s*|\s)\w+\s*[;=]"
-    r"|^\s*(const|def|for|input|let|while)\b",
-    re.MULTILINE,
+    r"|[;}]\s*(const|def|for|input|let|while)\s+\w+[\s\[(]"
 )
 
 

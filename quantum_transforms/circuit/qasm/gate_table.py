@@ -74,7 +74,9 @@ class GateTable:
             advice = (
                 f'Add include "{library}";' if is_standard else "Define it before its first use."
             )
-            raise ProgramError(f"gate {name!r} is not defined. {advice}")
+            # In version 3 the name might have been meant for a subroutine or a variable.
+            kind = "gate " if self.version == 3 else ""
+            raise ProgramError(f"{kind}{name!r} is not defined. {advice}")
         if name not in self._used:
             self._used.add(name)
             if isinstance(gate, LibraryGate) and gate.origin:

@@ -9,7 +9,7 @@ program, with a marker in place of each run of such statements.
 import contextlib
 import io
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import count
 from typing import Any
@@ -28,7 +28,7 @@ _NUMBER = re.compile(r"(?<![\w.$])(?>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-
 _TOKEN = re.compile(f"{_NUMBER.pattern}|{_NAME.pattern}")
 
 # Strings, pragmas and annotations may hold anything.
-_FREE_TEXT = r""""[^"\n]*"|'[^'\n]*'|(?:\bpragma\b|@[^\W\d])[^\n]*"""
+_FREE_TEXT = r""""[^"\n]*"|'[^'\n]*'|(?:\bpragma\b|@[^\W\d])[^\n]*\n?"""
 _SIMPLE_STATEMENT = re.compile(
     r"""(?<=[;{])(\s*+)(?!pragma\b)((?:[^;{}"'#@]++|@(?!\w))++;)(?!\s*else\b)|""" + _FREE_TEXT
 )
@@ -72,6 +72,7 @@ def parse(text: str, version: int) -> Sequence[Any]:
             raise LineError(_CANNOT_RUN[word], 1 + code.count("\n", 0, found.start()))
     outline, runs = _lift_simple_statements(code)
     statements: list[Any] = _copy(_parse(outline.rstrip()), _leaf, runs)
+    assert not runs, "a marker was not read as a statement"
     return statements
 
 
@@ -144,9 +145,9 @@ def _leaf(token: str) -> Any:
 
 
 def _copy(
-    tree: Any, leaf: Callable[[str], Any], runs: Mapping[str, list[Any]], spans: bool = True
+    tree: Any, leaf: Callable[[str], Any], runs: dict[str, list[Any]], spans: bool = True
 ) -> Any:
-    """A tree with `leaf(name)` for each identifier, and with each marker's run in its place."""
+    """A tree with `leaf(name)` for each identifier, and each marker's run moved into its place."""
     kind = type(tree)
     if kind is ast.Identifier:
         return leaf(tree.name)
@@ -156,7 +157,7 @@ def _copy(
         copies = []
         for item in tree:
             if runs and (marker := _marker_of(item)) in runs:
-                copies += runs[marker]
+                copies += runs.pop(marker)
             else:
                 copies.append(_copy(item, leaf, runs, spans))
         return copies
