@@ -1,7 +1,9 @@
 """Reads OpenQASM 2 and 3, with an interpreter of our own. No framework takes part."""
 
+import gc
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from quantum_transforms.circuit.program import Location, Parameters, Program
@@ -17,6 +19,19 @@ from quantum_transforms.limits import Limits
 _RECURSION_LIMIT = 10_000
 
 
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """A syntax tree is many small objects and no garbage. Searching it doubles the reading time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_cycle_collection()
 def read_program(source: Source, limits: Limits, parameters: Parameters | None = None) -> Program:
     """Raises a `ProgramError` that names the file and, where one is to blame, the line."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
