@@ -65,6 +65,13 @@ def controlled(gate: Gate, controls: tuple[int, ...]) -> list[Gate]:
     ]
 
 
+def controlled_s(gate: Gate, control: int) -> list[Gate]:
+    """The textbook `cs` or `csdg`. Qiskit writes the same five gates in version 2."""
+    half, back = ("t", "tdg") if gate.name == "s" else ("tdg", "t")
+    flip = Gate("cx", (control, *gate.qubits))
+    return [Gate(half, (control,)), flip, Gate(back, gate.qubits), flip, Gate(half, gate.qubits)]
+
+
 def _with_controls(base: str, angles: tuple[float, ...], qubits: tuple[int, ...]) -> list[Gate]:
     """The one-qubit gate `base` on the last of `qubits`, controlled by the others."""
     controls, target = qubits[:-1], qubits[-1:]

@@ -4,6 +4,7 @@ from quantum_transforms.branches.protocol import Job
 from quantum_transforms.branches.registry import load_branch
 from quantum_transforms.cases.families.drafts import LIBRARY
 from quantum_transforms.circuit.grover import Grover
+from quantum_transforms.circuit.noise import Noise
 from quantum_transforms.differential.probing import parsed, reference_of
 from quantum_transforms.differential.sources import generated_cases
 from quantum_transforms.settings import Settings
@@ -11,6 +12,10 @@ from quantum_transforms.verdicts.names import OK
 from quantum_transforms.work.branching import answer_jobs, matches
 
 _OTHER_FAMILIES = ("mirror", "reuse", "universal", "noise", "algorithms")
+_ONE_IF_FIRES = """OPENQASM 2.0; include "qelib1.inc"; qreg q[3]; creg a[1]; creg b[2];
+h q[0]; measure q[0] -> a[0]; if(a==1) x q[1]; if(a==0) x q[2];
+measure q[1] -> b[0]; measure q[2] -> b[1];
+"""
 
 
 def assert_branch_conforms(branch: object, *, shots: int = 4096, seed: int = 0) -> list[str]:
@@ -32,6 +37,8 @@ def assert_branch_conforms(branch: object, *, shots: int = 4096, seed: int = 0) 
         for case in cases
         if case.source
     }
+    noisy = Noise("bit_flip", error_1q=0.25).apply(parsed(_ONE_IF_FIRES, settings.limits).circuit)
+    programs["noise-under-if"] = (noisy, _ONE_IF_FIRES)
     references = {label: reference_of(circuit) for label, (circuit, _) in programs.items()}
     for search in (Grover("110", 2), Grover("0010", 0), Grover("10", 1, barriers=True)):
         programs[str(search)] = (load_branch(settings.specs[name]).grover(search), "")

@@ -18,7 +18,8 @@ def listed_faults():
 
 def script_of(branch, route, kind, body):
     settings = Settings()
-    specimen = probing.Specimen(f'OPENQASM 2.0;\ninclude "qelib1.inc";\n{body}\n', Noise())
+    head = "" if body.startswith("OPENQASM") else 'OPENQASM 2.0;\ninclude "qelib1.inc";\n'
+    specimen = probing.Specimen(f"{head}{body}\n", Noise())
     probe, outcome = probing.probe_of(specimen, settings), None
     if kind != probing.CRASH:
         (outcome,) = probing.try_routes([route], branch, specimen, settings)

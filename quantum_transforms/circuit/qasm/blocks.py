@@ -68,6 +68,8 @@ class Block(NamedTuple):
         if self._is_one_cu(controls):
             angles = (*modifiers.euler_angles(gate), self.phase or 0.0)
             return [Gate("cu", (*controls, *gate.qubits), angles)]
+        if gate.name in ("s", "sdg") and len(controls) == 1 and self.steps[0][1] is None:
+            return modifiers.controlled_s(gate, controls[0])
         return modifiers.controlled(gate, controls)
 
     def _only_gate(self) -> Gate | None:
