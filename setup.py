@@ -28,7 +28,8 @@ setup(
     },
     include_package_data=False,
     install_requires=[
-        "apache-beam>=2.79,<3",
+        # runner/beam_internals.py and branches/qiskit/circuits.py lean on private APIs.
+        "apache-beam>=2.79,<2.80",
         "cirq-core>=1.7,<2",
         "fastavro>=1.16,<2",
         "fasteners>=0.20",
@@ -54,7 +55,7 @@ setup(
     ],
     entry_points={
         "console_scripts": ["quantum-transforms = pipelines.__main__:run"],
-        "pytest11": ["quantum_transforms = quantum_transforms.pytest_runs.plugin"],
+        "pytest11": ["quantum_transforms = quantum_transforms.pytest_plugin.plugin"],
     },
     extras_require={
         "netqmpi": ["netqmpi>=0.3.1,<0.4"],
@@ -66,7 +67,7 @@ setup(
             "hypothesis",
             "jsonschema",
             "playwright",
-            "pytest",
+            "pytest>=8,<10",
             "pytest-timeout",
             "pytest-xdist",
             "setuptools>=70",

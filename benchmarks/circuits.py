@@ -3,9 +3,12 @@
 import numpy as np
 from mqt.bench import BenchmarkLevel, get_benchmark
 
-from quantum_transforms.branches.qiskit_flattening import from_qiskit
+from quantum_transforms.branches.qiskit.flattening import from_qiskit
+from quantum_transforms.cases.case import Case
 from quantum_transforms.limits import Limits
-from quantum_transforms.mutation.gate_operators import DEFAULT_OPERATORS, GateMutants
+from quantum_transforms.mutation.gate_mutants import GateMutants
+from quantum_transforms.mutation.gate_operators import DEFAULT_OPERATORS
+from quantum_transforms.mutation.sites import Sites
 
 
 def mqt_circuit(family, qubits):
@@ -15,8 +18,8 @@ def mqt_circuit(family, qubits):
 
 
 def all_edits(circuit):
-    mutants = GateMutants(circuit, seed=1)
-    return mutants.at_sites(DEFAULT_OPERATORS, range(len(mutants.sites)))
+    mutants = GateMutants(Sites(circuit), 1, Case(()))
+    return mutants.at_sites(DEFAULT_OPERATORS, range(len(mutants.sites.listed)))
 
 
 def sample_of_mutants(circuit, count):

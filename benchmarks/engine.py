@@ -9,11 +9,11 @@ from statistics import geometric_mean
 from benchmarks import peers
 from benchmarks.circuits import all_edits, mqt_circuit, sample_of_mutants
 from benchmarks.timing import print_heading, print_row, seconds
-from quantum_transforms.engine import steps
-from quantum_transforms.engine.standard import Terms
-from quantum_transforms.engine.sweep import Sweep
+from quantum_transforms.engines.selection import load_engines
+from quantum_transforms.engines.statevector import steps
+from quantum_transforms.engines.statevector.sweep import Sweep
 from quantum_transforms.mutation import gate_operators
-from quantum_transforms.work.benches import load_engine
+from quantum_transforms.stats.comparisons import ComparisonOptions
 
 CIRCUITS = """
     ghz:3 qft:5 wstate:6 qaoa:8 grover:7
@@ -39,7 +39,7 @@ def ours(circuit):
             gate_operators._added_gates,
         ):
             cached.cache_clear()
-        Sweep(circuit).run(all_edits(circuit), Terms(peers.SHOTS, alpha=0.001, seed=1))
+        Sweep(circuit).run(all_edits(circuit), ComparisonOptions(peers.SHOTS, alpha=0.001, seed=1))
 
     return seconds(run) / len(all_edits(circuit))
 
@@ -59,7 +59,7 @@ def theirs(circuit):
 
 
 def main(names):
-    load_engine()
+    load_engines()
     print_heading("Circuit", "Gates", "Mutants", "Ours, µs", "Qulacs", "qsim", "Aer", "Speed-up")
     ratios = []
     for name in names:

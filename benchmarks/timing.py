@@ -4,7 +4,7 @@ import platform
 import time
 from pathlib import Path
 
-from quantum_transforms.work.workers import available_cores
+from quantum_transforms.workers.pool import available_cores
 
 
 def seconds(work, budget=1.0):

@@ -17,7 +17,7 @@ from benchmarks import peers
 from benchmarks.circuits import all_edits, sample_of_mutants
 from benchmarks.command import measure, measure_process, write_programs
 from benchmarks.timing import print_heading, print_row, seconds
-from quantum_transforms.work.workers import available_cores
+from quantum_transforms.workers.pool import available_cores
 
 LARGE = ["qft:16", "qaoa:16", "vqe_su2:16", "ae:16", "qpeinexact:18", "qnn:18", "wstate:18"]
 _SMALL_FAMILIES = ("qft", "qaoa", "vqe_su2", "vqe_two_local", "qnn", "ae", "hhl", "randomcircuit")

@@ -12,8 +12,8 @@ from typing import NoReturn
 
 from quantum_transforms.errors import RunFailedError, UsageError
 from quantum_transforms.settings import Settings
-from quantum_transforms.work.dispatch import preload
-from quantum_transforms.work.workers import close_shared_workers
+from quantum_transforms.stages.dispatch import preload
+from quantum_transforms.workers.pool import close_shared_workers
 
 OK, UNDER_THRESHOLD, BAD_USAGE, NOT_TRUSTWORTHY, UNFINISHED, INTERRUPTED = 0, 1, 2, 3, 4, 130
 
@@ -29,6 +29,9 @@ def exit_code(command: Callable[[], int]) -> int:
         if logging.getLogger().isEnabledFor(logging.INFO):
             traceback.print_exc()
         print(f"error: the run did not finish: {error}", *_notes(error), sep="\n", file=sys.stderr)
+        return UNFINISHED
+    except MemoryError:
+        print("error: the run did not finish: it ran out of memory.", file=sys.stderr)
         return UNFINISHED
     except KeyboardInterrupt as error:
         print("Interrupted.", *_notes(error), sep="\n", file=sys.stderr)

@@ -5,11 +5,11 @@ from typing import Any
 
 from pipelines.command import exit_code, preload_if_local, quiet_unless, run_and_exit
 from pipelines.options import CommandParser, settings_from
-from quantum_transforms.cases.families import FAMILIES
-from quantum_transforms.errors import UsageError, unknown_name
+from quantum_transforms.cases.families import FAMILIES, check_families
+from quantum_transforms.errors import UsageError
 from quantum_transforms.limits import MAX_ROWS
 
-# Cirq runs a dynamic circuit once for each shot, and a hung framework should not stall a hunt.
+# Cirq runs a dynamic circuit once for each shot, and a hung framework should not stall the run.
 _DEFAULTS = {"shots": 256, "timeout": 120, "operators": "none"}
 _DEFAULT_COUNT = 100
 
@@ -37,9 +37,10 @@ def _to_generate(options: dict[str, Any]) -> tuple[int, list[str]]:
     families = [
         name.strip().lower() for name in options.get("family", "").split(",") if name.strip()
     ]
-    for name in families:
-        if name not in FAMILIES:
-            raise UsageError(f"--family: {unknown_name('family', name, FAMILIES)}")
+    try:
+        check_families(families)
+    except UsageError as error:
+        raise UsageError(f"--family: {error}") from None
     if "count" not in options:
         return _DEFAULT_COUNT if families or "programs" not in options else 0, families
     if not options["count"].isdecimal() or not 0 < int(options["count"]) <= MAX_ROWS:

@@ -4,18 +4,19 @@ from collections.abc import Sequence
 from typing import Any
 
 from pipelines.command import NOT_TRUSTWORTHY, OK, show
+from pipelines.options import destination_of
 from quantum_transforms.differential.sources import generated_cases
-from quantum_transforms.report.hunt_terminal import print_hunt_summary
+from quantum_transforms.records.summary import Summary
+from quantum_transforms.report.differential_terminal import print_differential_summary
+from quantum_transforms.runner.files import BeamStorage
+from quantum_transforms.runner.launch import Launch
+from quantum_transforms.runner.runners import beam_options
 from quantum_transforms.settings import Settings
+from quantum_transforms.stages.reading import load_cases
 from quantum_transforms.store.checkpoints import Checkpoints
-from quantum_transforms.store.findings import conclude_hunt, read_baseline
-from quantum_transforms.store.run_folder import SUMMARY
+from quantum_transforms.store.findings import conclude_differential, read_baseline
 from quantum_transforms.transforms.differential import RunDifferentialTest, WriteFindings
-from quantum_transforms.transforms.files import BeamStorage
-from quantum_transforms.transforms.launch import Launch
-from quantum_transforms.transforms.runners import beam_options
 from quantum_transforms.transforms.writing import WriteResults
-from quantum_transforms.work.loading import load_cases
 
 
 def run(
@@ -38,22 +39,24 @@ def run(
         batches | WriteResults(folder)
         findings | WriteFindings(folder)
 
-    launch = Launch("differential", settings, cases, runner_options, options, baseline=baseline)
+    launch = Launch(
+        "differential", settings, cases, runner_options, destination_of(options), baseline=baseline
+    )
     folder = launch.complete(
-        graph, conclude_hunt, lambda done: done["differential"]["programs_unexamined"]
+        graph, conclude_differential, lambda done: done["differential"]["programs_unexamined"] > 0
     )
     if folder is None:
         return OK
-    summary = folder.read_json(SUMMARY)
-    show(print_hunt_summary, folder, summary)
+    summary = folder.summary()
+    show(print_differential_summary, folder, summary)
     return NOT_TRUSTWORTHY if _fails(summary, has_baseline=baseline is not None) else OK
 
 
-def _fails(summary: dict[str, Any], has_baseline: bool) -> bool:
+def _fails(summary: Summary, has_baseline: bool) -> bool:
     """A baseline excuses the errors of known faults and abstentions, unless nothing ran at all."""
-    hunt = summary["differential"]
-    if hunt["new"] or hunt["programs_unexamined"]:
+    found = summary["differential"]
+    if found["new"] or found["programs_unexamined"]:
         return True
     if has_baseline:
-        return not (hunt["programs_passed"] or hunt["findings"])
+        return not (found["programs_passed"] or found["findings"])
     return bool(summary["mutation"]["errors"])

@@ -7,11 +7,12 @@ from typing import Any
 
 from pipelines.command import exit_code, preload_if_local, quiet_unless, run_and_exit
 from pipelines.options import CommandParser, settings_from
+from quantum_transforms.engines.table import ENGINE_CHOICES
 from quantum_transforms.errors import UsageError, unknown_name
 from quantum_transforms.mutation.config_operators import CONFIG_OPERATORS
 from quantum_transforms.mutation.gate_operators import GATE_OPERATORS
 from quantum_transforms.validation import percentage
-from quantum_transforms.verdicts.oracles import ORACLES
+from quantum_transforms.verdicts.oracles.table import ORACLES
 
 
 def parser(prog: str) -> CommandParser:
@@ -29,7 +30,7 @@ def parser(prog: str) -> CommandParser:
     )
     add(
         "--engine",
-        metavar="auto|native",
+        metavar="|".join(ENGINE_CHOICES),
         help="native: every mutant on that branch's own simulator",
     )
     add(

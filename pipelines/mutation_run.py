@@ -5,24 +5,22 @@ from collections.abc import Sequence
 from typing import Any
 
 from pipelines.command import NOT_TRUSTWORTHY, OK, UNDER_THRESHOLD, show
+from pipelines.options import destination_of
 from quantum_transforms.cases.case import Case
-from quantum_transforms.circuit.edit import Edit
+from quantum_transforms.mutation.export import Export, program_names, why_not_exportable
+from quantum_transforms.mutation_run import run_mutation
+from quantum_transforms.records.summary import Summary, headline_score, is_trustworthy, is_under
 from quantum_transforms.report.terminal import print_summary
 from quantum_transforms.report.wording import percent, printable
+from quantum_transforms.runner.files import BeamStorage, absolute
+from quantum_transforms.runner.runners import beam_options
+from quantum_transforms.scoring.listing import list_mutants
+from quantum_transforms.scoring.prepared_case import PreparedCase
 from quantum_transforms.settings import Settings
-from quantum_transforms.store.run_folder import SUMMARY
-from quantum_transforms.store.summary import headline_score, is_trustworthy, is_under
-from quantum_transforms.transforms.files import BeamStorage
-from quantum_transforms.transforms.launch import absolute
-from quantum_transforms.transforms.mutation_run import run_mutation
-from quantum_transforms.transforms.runners import beam_options
-from quantum_transforms.work.case_stages import expand_case
-from quantum_transforms.work.dispatch import Dispatch
-from quantum_transforms.work.experiment import Experiment
-from quantum_transforms.work.export import Export, program_names, why_not_exportable
-from quantum_transforms.work.listing import list_mutants
-from quantum_transforms.work.loading import load_cases
-from quantum_transforms.work.packed import mutants_of
+from quantum_transforms.stages.dispatch import Dispatch
+from quantum_transforms.stages.expanding import expand_case
+from quantum_transforms.stages.exporting import remove_outdated
+from quantum_transforms.stages.reading import load_cases
 
 
 def run(
@@ -37,8 +35,14 @@ def run(
     export = None
     if "export_mutants" in options:
         names = program_names(cases) if options.get("export_layout") == "qmutbench" else None
-        filters = (options.get(f"export_{name}") for name in ("status", "operators", "distance"))
-        export = Export(storage, absolute(options["export_mutants"]), *filters, names)  # type: ignore[arg-type, call-arg]
+        export = Export(
+            storage,
+            absolute(options["export_mutants"]),
+            statuses=options.get("export_status", ()),
+            operators=options.get("export_operators", ()),
+            distances=options.get("export_distance"),
+            programs=names,
+        )
     if options.get("list"):
         try:
             return _list(cases, Dispatch(settings, storage), export)
@@ -47,15 +51,15 @@ def run(
             if export:
                 raise
             return OK
-    folder = run_mutation(settings, cases, runner_options, options, export)
+    folder = run_mutation(settings, cases, runner_options, destination_of(options), export)
     if folder is None:
         return OK
-    summary = folder.read_json(SUMMARY)
+    summary = folder.summary()
     show(print_summary, folder, summary)
     return _exit_code(summary, options.get("fail_under"))
 
 
-def _exit_code(summary: dict[str, Any], threshold: float | None) -> int:
+def _exit_code(summary: Summary, threshold: float | None) -> int:
     if under := is_under(summary, threshold):
         score = percent(headline_score(summary))
         print(f"The score, {score}, is under --fail_under {threshold:g}.", file=sys.stderr)
@@ -67,38 +71,31 @@ def _exit_code(summary: dict[str, Any], threshold: float | None) -> int:
 def _list(cases: list[Case], dispatch: Dispatch, export: Export | None) -> int:
     """One line for each mutant, on standard output."""
     if export:
-        dispatch.storage.delete(export.check_folder(cases))
+        remove_outdated(export.check_folder(cases), cases, dispatch)
     code = OK
     for case in cases:
-        for docket in expand_case(case, dispatch):
-            for problem in _list_experiment(docket.experiment, dispatch.settings, export):
-                print(
-                    printable(f"ERROR {docket.experiment.case.case_id}: {problem}"), file=sys.stderr
-                )
+        for prepared in expand_case(case, dispatch):
+            for problem in _list_case(prepared, dispatch.settings, export):
+                print(printable(f"ERROR {prepared.case.case_id}: {problem}"), file=sys.stderr)
                 code = NOT_TRUSTWORTHY
     return code
 
 
-def _list_experiment(
-    experiment: Experiment, settings: Settings, export: Export | None
-) -> list[str]:
+def _list_case(prepared: PreparedCase, settings: Settings, export: Export | None) -> list[str]:
     """Returns its problems."""
-    case = experiment.case
-    problems = list(dict.fromkeys(each.problem for each in experiment.variants if each.problem))
+    case = prepared.case
+    problems = list(dict.fromkeys(each.problem for each in prepared.variants if each.problem))
     exported = None
-    if export and experiment.selection.size:
-        exported = mutants_of(experiment.programs[settings.mutated], settings.seed)
+    if export and prepared.selection.size:
+        exported = prepared.target(settings).mutants()
         if problem := why_not_exportable(exported):
             return [*problems, problem]
-        export.write_original(case.case_id, exported)
-    label = printable(case.source.path) if case.source else "grover"
-    for mutant in list_mutants(experiment, settings):
-        print(printable(mutant.case_id), mutant.operator, label, printable(mutant.change), sep="\t")
-        if (
-            export
-            and exported
-            and isinstance(mutant.edit, Edit)
-            and export.takes(mutant.operator, {})
-        ):
-            export.write(mutant.case_id, case.case_id, exported, mutant.edit)
+        export.write_original(exported)
+    label = case.source.path if case.source else "grover"
+    for mutant in list_mutants(prepared, settings):
+        print(
+            *map(printable, (mutant.case_id, mutant.operator, label, mutant.description)), sep="\t"
+        )
+        if export and exported and mutant.change and export.takes(mutant.operator, None, None):
+            export.write(mutant.case_id, exported, mutant.change)
     return problems

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from quantum_transforms.errors import UsageError, unknown_name
-from quantum_transforms.settings import Settings
+from quantum_transforms.settings import Destination, Settings
 
 _BEAM_HELP = (
     "Any other flag goes to Beam: --runner (default DirectRunner), --flink_master, --project and "
@@ -108,7 +108,7 @@ class CommandParser(argparse.ArgumentParser):
 
 def _as_flags(name: str, value: Any) -> list[str]:
     if isinstance(value, bool):
-        return [f"--{name}"] * value
+        return [f"--{name}"] if value else []
     return [f"--{name}={each}" for each in (value if isinstance(value, list) else [value])]
 
 
@@ -131,3 +131,7 @@ def _option_value(path: str, action: argparse.Action, value: Any) -> Any:
 
 def settings_from(options: dict[str, Any]) -> Settings:
     return Settings(**{name: options[name] for name in Settings.model_fields if name in options})
+
+
+def destination_of(options: dict[str, Any]) -> Destination:
+    return Destination(**{name: options[name] for name in Destination._fields if name in options})

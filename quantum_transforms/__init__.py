@@ -12,7 +12,7 @@ _HOME_OF = {
     "Settings": "settings",
     "UsageError": "errors",
     **dict.fromkeys(("Branch", "Job", "Result", "UnsupportedError"), "branches.protocol"),
-    "Histogram": "circuit.histogram",
+    "Histogram": "stats.histogram",
     "ReadCases": "transforms.reading",
     **dict.fromkeys(
         ("ExpandMutants", "RunBranch", "JoinBranches", "Judge", "ScoreMutants", "RunMutationTest"),
@@ -39,8 +39,8 @@ _HOME_OF = {
     "score_circuits": "notebook",
     "RunResult": "result",
     "generate_programs": "cases.families",
-    "assert_branch_conforms": "differential.conformance",
-    "local_runner": "transforms.runners",
+    "assert_branch_conforms": "branch_conformance",
+    "local_runner": "runner.runners",
 }
 __all__ = list(_HOME_OF)
 

@@ -1,11 +1,20 @@
 """The errors that users meet, and the wording that they share."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class UsageError(ValueError):
-    """Bad options, a bad matrix or a path that matches nothing. Nothing has run."""
+    """Bad options, a bad matrix or a path that matches nothing. Nothing has run.
+
+    Example:
+        >>> import quantum_transforms as qt
+        >>> try:
+        ...     qt.Settings(shots=0)
+        ... except qt.UsageError as error:
+        ...     print(error)
+        --shots: got 0, but expected greater than or equal to 1.
+    """
 
 
 class ProgramError(ValueError):
@@ -38,4 +47,16 @@ def describe(error: BaseException) -> str:
     """One bounded line that names an exception from someone else's code."""
     if isinstance(error, FrameworkError):
         return str(error)
-    return f"{type(error).__name__}: {' '.join(str(error).split())}"[:500]
+    return f"{type(error).__name__}: {' '.join(str(error).split())}"[:500].removesuffix(": ")
+
+
+def listing(words: Sequence[str], most: int = 4) -> str:
+    """As in "a, b and c", or "a, b, c, d and 9 more"."""
+    shown = [*words[:most], f"{len(words) - most} more"] if len(words) > most else list(words)
+    return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else "".join(shown)
+
+
+def require(condition: bool, complaint: str) -> None:
+    """Like `assert`, which Python drops when it optimises."""
+    if not condition:
+        raise AssertionError(complaint)

@@ -11,8 +11,6 @@ MAX_SHOTS = 10_000_000
 MAX_CLBITS = 1024
 MAX_NESTING = 100
 MAX_ANGLE = 1e8
-# One double-precision state of 30 qubits takes 16 GiB, and the engine indexes with 32 bits.
-QUBIT_CEILING = 30
 
 
 class Limits(NamedTuple):
@@ -20,14 +18,17 @@ class Limits(NamedTuple):
 
     max_qubits: int = 24
     max_gates: int = 200_000
+    qubit_ceiling: int | None = None
+    """How far `max_qubits` can be raised, which the engines decide."""
 
     def check_qubits(self, used: int, declared: int = 0) -> None:
         """Only the qubits that are `used` count."""
         if used > self.max_qubits:
             share = f"at least {used} of its {declared}" if used < declared else used
+            ceiling = f" (at most {self.qubit_ceiling})" if self.qubit_ceiling else ""
             raise ProgramError(
                 f"it uses {share} qubits, and the limit is {self.max_qubits}. "
-                f"Use fewer qubits, or raise --max_qubits (at most {QUBIT_CEILING})."
+                f"Use fewer qubits, or raise --max_qubits{ceiling}."
             )
 
     def check_gates(self, count: int) -> None:

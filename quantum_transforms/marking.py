@@ -24,8 +24,22 @@ def mutate(*, inputs: Sequence[int]) -> Callable[[_Function], _Function]: ...
 def mutate(function: Any = None, /, *, inputs: Sequence[int] | None = None) -> Any:
     """Marks a function that returns a Qiskit or Cirq circuit. Without `--mutate` it does nothing.
 
-    `inputs` are the qubits that callers may prepare. By default a circuit that measures has none,
-    and one that does not has all.
+    Args:
+        function: The one to mark.
+        inputs: The qubits that callers may prepare. By default a circuit that measures has none,
+            and one that does not has all.
+
+    Returns:
+        A function that does the same, or with only `inputs` a decorator.
+
+    Example:
+        >>> import cirq
+        >>> import quantum_transforms as qt
+        >>> @qt.mutate
+        ... def flip():
+        ...     return cirq.Circuit(cirq.X(cirq.LineQubit(0)))
+        >>> print(flip())
+        0: ───X───
     """
     if function is None:
         return functools.partial(mutate, inputs=inputs)

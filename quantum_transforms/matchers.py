@@ -20,17 +20,68 @@ def _by_case(part: str, field: str, expected: Mapping[str, str]) -> _Matcher:
 
 
 def has_verdicts(expected: Mapping[str, str]) -> _Matcher:
-    """For `ExtractVerdicts`: each case id has that `assert.verdict`. Other records may be there."""
+    """For `ExtractVerdicts`: these cases have these verdicts. Others may be there too.
+
+    Args:
+        expected: By case id, its `assert.verdict`.
+
+    Returns:
+        A matcher for `assert_that`.
+
+    Example:
+        >>> import apache_beam as beam
+        >>> from apache_beam.testing.util import assert_that
+        >>> import quantum_transforms as qt
+        >>> rows = [{"grover.marked_state": "10", "test.expected": "10"}]
+        >>> settings = qt.Settings(branches="cirq", operators="marked_state.bitflip")
+        >>> with beam.Pipeline(qt.local_runner()) as pipeline:
+        ...     batches = pipeline | qt.ReadCases(rows=rows) | qt.RunMutationTest(settings)
+        ...     found = batches | qt.ExtractVerdicts()
+        ...     _ = assert_that(found, qt.has_verdicts({"case-000": "PASS"}))
+    """
     return _by_case("assert", "verdict", expected)
 
 
 def has_statuses(expected: Mapping[str, str]) -> _Matcher:
-    """For `ExtractVerdicts`: each case id has that `mutation.status`."""
+    """For `ExtractVerdicts`: these cases have these statuses. Others may be there too.
+
+    Args:
+        expected: By case id, its `mutation.status`.
+
+    Returns:
+        A matcher for `assert_that`.
+
+    Example:
+        >>> import apache_beam as beam
+        >>> from apache_beam.testing.util import assert_that
+        >>> import quantum_transforms as qt
+        >>> rows = [{"grover.marked_state": "10", "test.expected": "10"}]
+        >>> settings = qt.Settings(branches="cirq", operators="marked_state.bitflip")
+        >>> with beam.Pipeline(qt.local_runner()) as pipeline:
+        ...     batches = pipeline | qt.ReadCases(rows=rows) | qt.RunMutationTest(settings)
+        ...     found = batches | qt.ExtractVerdicts()
+        ...     _ = assert_that(found, qt.has_statuses({"case-000": "control"}))
+    """
     return _by_case("mutation", "status", expected)
 
 
 def all_controls_pass() -> _Matcher:
-    """For `ExtractVerdicts`: there is a control, each one passes, and no mutant is excluded."""
+    """For `ExtractVerdicts`: there is a control, each one passes, and no mutant is excluded.
+
+    Returns:
+        A matcher for `assert_that`.
+
+    Example:
+        >>> import apache_beam as beam
+        >>> from apache_beam.testing.util import assert_that
+        >>> import quantum_transforms as qt
+        >>> rows = [{"grover.marked_state": "10", "test.expected": "10"}]
+        >>> settings = qt.Settings(branches="cirq", operators="marked_state.bitflip")
+        >>> with beam.Pipeline(qt.local_runner()) as pipeline:
+        ...     batches = pipeline | qt.ReadCases(rows=rows) | qt.RunMutationTest(settings)
+        ...     found = batches | qt.ExtractVerdicts()
+        ...     _ = assert_that(found, qt.all_controls_pass())
+    """
 
     def match(records: Iterable[Any]) -> None:
         controls = [
@@ -44,7 +95,27 @@ def all_controls_pass() -> _Matcher:
 
 
 def has_score(name: str = "adjusted_score", *, at_least: float = 0, at_most: float = 1) -> _Matcher:
-    """For `SumScores`: that rate is within the bounds. A null rate never is."""
+    """For `SumScores`: a rate is within bounds. A null rate never is.
+
+    Args:
+        name: The rate, such as `expected_score`.
+        at_least: The lower bound, from 0 to 1.
+        at_most: The upper bound.
+
+    Returns:
+        A matcher for `assert_that`.
+
+    Example:
+        >>> import apache_beam as beam
+        >>> from apache_beam.testing.util import assert_that
+        >>> import quantum_transforms as qt
+        >>> rows = [{"grover.marked_state": "10", "test.expected": "10"}]
+        >>> settings = qt.Settings(branches="cirq", operators="marked_state.bitflip")
+        >>> with beam.Pipeline(qt.local_runner()) as pipeline:
+        ...     batches = pipeline | qt.ReadCases(rows=rows) | qt.RunMutationTest(settings)
+        ...     found = batches | qt.SumScores()
+        ...     _ = assert_that(found, qt.has_score(at_least=0.9))
+    """
 
     def match(totals: Iterable[Any]) -> None:
         (scores,) = totals

@@ -4,19 +4,19 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from quantum_transforms.branches.native import read_native
+from quantum_transforms.branches.importing import import_circuit
 from quantum_transforms.cases.case import Case, group_cases
 from quantum_transforms.cases.matrix import numbered, parse_rows
 from quantum_transforms.circuit.bindings import probe_values
-from quantum_transforms.circuit.program import Program, parameters_key
+from quantum_transforms.circuit.program import parameters_key
 from quantum_transforms.circuit.serial import program_to_json
 from quantum_transforms.circuit.source import Source
 from quantum_transforms.errors import ProgramError, UsageError, unknown_name
+from quantum_transforms.mutation_run import run_mutation
 from quantum_transforms.result import RunResult
-from quantum_transforms.settings import Settings
-from quantum_transforms.transforms.mutation_run import run_mutation
-from quantum_transforms.transforms.runners import beam_options
-from quantum_transforms.work.loading import check_rows
+from quantum_transforms.runner.runners import beam_options
+from quantum_transforms.settings import Destination, Settings
+from quantum_transforms.stages.reading import check_rows
 
 
 def score_circuits(
@@ -27,11 +27,35 @@ def score_circuits(
     reuse: str | os.PathLike[str] | None = None,
     **options: Any,
 ) -> RunResult:
-    """Runs the mutation pipeline on this machine, and writes the run's folder under `output`.
+    """Runs the mutation pipeline on this machine.
 
-    `circuits` is one circuit, a list of them, or a dict by name. Each is from Qiskit, Cirq or
-    Qrisp, or is OpenQASM text. `tests` are matrix rows, whose `circuit.path` is such a name and may
-    be left out if there is one circuit. The `options` are those of `Settings`.
+    Args:
+        circuits: One circuit, a list of them, or a dict by name. Each is from Qiskit, Cirq, Qrisp
+            or the framework of a plug-in branch, or is OpenQASM text.
+        tests: Matrix rows. Their `circuit.path` is such a name, and may be left out if there is one
+            circuit.
+        output: The folder that the run's own goes into.
+        reuse: An earlier run, whose work is kept where it still holds.
+        options: Those of `Settings`.
+
+    Returns:
+        The finished run.
+
+    Raises:
+        UsageError: For a bad option or a bad row.
+
+    Example:
+        >>> import tempfile
+        >>> import quantum_transforms as qt
+        >>> result = qt.score_circuits(
+        ...     "qubit q; U(pi, 0, 0) q;",
+        ...     [{"test.expected": "1"}],
+        ...     output=tempfile.mkdtemp(),
+        ...     branches="cirq",
+        ...     operators="gate.remove",
+        ... )
+        >>> result.score
+        1.0
     """
     settings = Settings(**options)
     if not isinstance(circuits, Mapping):
@@ -54,11 +78,11 @@ def score_circuits(
                 f"tests, case {row.case_id!r}: {unknown_name('circuit', str(row.path), sources)}"
             )
     check_rows(rows, settings)
-    flags = {"output": os.fspath(output), "reuse": reuse and os.fspath(reuse)}
+    destination = Destination(os.fspath(output), None if reuse is None else os.fspath(reuse))
     # The name stands in for the text, so that rows of different circuits are not taken for equal.
     grouped = group_cases(rows, lambda name: Source(name, name))
     cases = [case._replace(source=_source(case, sources, settings)) for case in grouped]
-    folder = run_mutation(settings, cases, beam_options([], []), flags)
+    folder = run_mutation(settings, cases, beam_options([], []), destination)
     assert folder is not None
     return RunResult(folder.path)
 
@@ -69,15 +93,12 @@ def _source(case: Case, circuits: Mapping[str, Any], settings: Settings) -> Sour
     if isinstance(circuits[name], str):
         return Source(name, circuits[name])
     sets = [row.parameters or {} for row in case.rows]
+    every_set = {parameters_key(each): each for each in [*sets, *probe_values(sets, settings.seed)]}
     flat = {}
-    for key, values in {
-        parameters_key(v): v for v in [*sets, *probe_values(sets, settings.seed)]
-    }.items():
+    for key, values in every_set.items():
         try:
-            program: Program | ProgramError = read_native(
-                circuits[name], settings.limits, values
-            ).program
+            imported = import_circuit(circuits[name], settings.limits, values, settings.branches)
+            flat[key] = program_to_json(imported.program)
         except ProgramError as error:
-            program = ProgramError(f"{name}: {error}")
-        flat[key] = program_to_json(program)
+            flat[key] = program_to_json(ProgramError(f"{name}: {error}"))
     return Source(name, flat=tuple(flat.items()))

@@ -6,24 +6,48 @@ from itertools import chain
 from typing import Any
 
 from quantum_transforms.errors import UsageError
+from quantum_transforms.records.summary import headline_score
+from quantum_transforms.report.differential_terminal import print_differential_summary
 from quantum_transforms.report.html import render_table
-from quantum_transforms.report.hunt_terminal import print_hunt_summary
 from quantum_transforms.report.terminal import print_summary, summary_text
+from quantum_transforms.runner.files import BeamStorage
 from quantum_transforms.store.integrity import find_damage
 from quantum_transforms.store.run_folder import (
     CONTROL_FILES,
     FINDINGS,
     MUTANT_FILES,
     SUGGESTIONS,
-    SUMMARY,
     RunFolder,
 )
-from quantum_transforms.store.summary import headline_score
-from quantum_transforms.transforms.files import BeamStorage
 
 
 class RunResult:
-    """Opens the folder of a finished run, of either pipeline, on any Beam file system."""
+    """A finished run of either pipeline. `summary` is its `summary.json`.
+
+    Args:
+        path: The run's folder, on any Beam file system.
+
+    Raises:
+        UsageError: If the run is unfinished, damaged, or from a later release.
+
+    Example:
+        >>> import tempfile
+        >>> import quantum_transforms as qt
+        >>> result = qt.score_circuits(
+        ...     "qubit q; U(pi, 0, 0) q;",
+        ...     [{"test.expected": "1"}],
+        ...     output=tempfile.mkdtemp(),
+        ...     branches="cirq",
+        ...     operators="gate.remove",
+        ... )
+        >>> again = qt.RunResult(result.folder.path)
+        >>> again.score, again.suggested_tests, again.findings
+        (1.0, [], [])
+        >>> [record["mutation"]["status"] for record in again.records()]
+        ['control', 'killed']
+        >>> again.to_pandas()["test.case_id"].tolist()
+        ['case-000', 'case-000__remove_0_u']
+    """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.folder = RunFolder.open(BeamStorage(), os.fspath(path))
@@ -36,7 +60,7 @@ class RunResult:
                 f"{self.folder.path} is damaged: {damage}. Restore that from a copy, or run the "
                 "same command again with the same --run_id."
             )
-        self.summary: dict[str, Any] = self.folder.read_json(SUMMARY)
+        self.summary = self.folder.summary()
 
     @property
     def score(self) -> float | None:
@@ -45,25 +69,27 @@ class RunResult:
 
     @property
     def suggested_tests(self) -> list[dict[str, Any]]:
+        """Matrix rows that would kill the survivors."""
         return self.folder.read_json(SUGGESTIONS) if self.folder.has(SUGGESTIONS) else []
 
     @property
     def findings(self) -> list[dict[str, Any]]:
+        """The entries of `findings.json`, of a differential run."""
         return self.folder.read_json(FINDINGS) if self.folder.has(FINDINGS) else []
 
     def records(self) -> Iterator[dict[str, Any]]:
-        """One for each control and mutant, as in `schemas/verdict.avsc`."""
+        """Returns a dict for each control and mutant, as in `schemas/verdict.avsc`."""
         return chain(self.folder.records(CONTROL_FILES), self.folder.records(MUTANT_FILES))
 
     def to_pandas(self) -> Any:
-        """The records as a `DataFrame`, with columns such as `mut.operator`."""
+        """Returns the records as a `DataFrame`, with columns such as `mut.operator`."""
         import pandas
 
         table = pandas.json_normalize(list(self.records()), max_level=1)
         return table.sort_values("test.case_id", ignore_index=True)
 
     def __repr__(self) -> str:
-        printer = print_hunt_summary if "differential" in self.summary else print_summary
+        printer = print_differential_summary if "differential" in self.summary else print_summary
         return summary_text(self.folder, self.summary, printer)
 
     def _repr_html_(self) -> str:

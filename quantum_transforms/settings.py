@@ -21,12 +21,13 @@ from quantum_transforms.branches.registry import (
     parse_branch,
 )
 from quantum_transforms.cases.row import FIELD_OF, Row, column_name, parse_value
+from quantum_transforms.engines.table import AUTO, ENGINE_CHOICES, QUBIT_CEILING
 from quantum_transforms.errors import UsageError, unknown_name
-from quantum_transforms.limits import MAX_SHOTS, QUBIT_CEILING, Limits
+from quantum_transforms.limits import MAX_SHOTS, Limits
 from quantum_transforms.mutation.config_operators import CONFIG_OPERATORS
 from quantum_transforms.mutation.gate_operators import DEFAULT_OPERATORS, GATE_OPERATORS
 from quantum_transforms.validation import explain, one_of
-from quantum_transforms.verdicts.oracles import ORACLES
+from quantum_transforms.verdicts.oracles.table import DEFAULT_ORACLE, ORACLES
 
 _FIXED_COLUMNS = ("test.", "mut.", "circuit.inputs", "circuit.parameters")
 _OVERRIDABLE = [name for name in FIELD_OF if not name.startswith(_FIXED_COLUMNS)]
@@ -102,7 +103,38 @@ def _new_run_id() -> str:
 
 
 class Settings(BaseModel):
-    """Each field is the flag of the same name. Lists may be given as comma-separated text."""
+    """The options of a run. Each is the flag of the same name; see docs/commands.md.
+
+    Lists may be given as comma-separated text.
+
+    Args:
+        operators: The mutation operators, or `none` for controls only.
+        mutants_per_row: The size of a seeded sample, or None for all mutants.
+        seed: Fixes mutants, samples and verdicts.
+        branches: Names, `[NAME=]BRANCH@PYTHON`, or `Branch` classes.
+        mutated_branch: The one that gate mutants belong to; by default, the first.
+        override: Texts of the form `BRANCH:COLUMN=VALUE`, which break a branch on purpose.
+        shots: For a row that does not give its own.
+        oracle: What decides whether a mutant is killed.
+        alpha: The most that the chance of a lucky kill may be, for each mutant.
+        engine: `auto`, or the one engine to use.
+        stop_at_first_kill: Whether a suite's later rows skip a killed mutant.
+        max_qubits: The limit for one case.
+        max_gates: The limit for one case.
+        timeout: The seconds for one case on one branch.
+        workers: How many worker processes; by default, one for each core.
+        verbose: Whether to show what the frameworks print.
+        run_id: Names the run's folder; by default, a new one.
+
+    Raises:
+        UsageError: For an unknown option or a bad value.
+
+    Example:
+        >>> import quantum_transforms as qt
+        >>> settings = qt.Settings(branches="cirq,qiskit", oracle="top")
+        >>> settings.mutated, settings.shots
+        ('cirq', 1024)
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -113,9 +145,9 @@ class Settings(BaseModel):
     mutated_branch: Annotated[str, AfterValidator(str.lower)] | None = None
     override: tuple[Annotated[Override, BeforeValidator(_parse_override)], ...] = ()
     shots: int = Field(1024, ge=1, le=MAX_SHOTS)
-    oracle: Annotated[str, one_of("oracle", ORACLES)] = "distribution"
+    oracle: Annotated[str, one_of("oracle", ORACLES)] = DEFAULT_ORACLE
     alpha: float = Field(0.001, ge=1e-12, lt=1)
-    engine: Annotated[str, one_of("engine", ("auto", "native"))] = "auto"
+    engine: Annotated[str, one_of("engine", ENGINE_CHOICES)] = AUTO
     stop_at_first_kill: bool = False
     max_qubits: int = Field(Limits().max_qubits, ge=1, le=QUBIT_CEILING)
     max_gates: int = Field(Limits().max_gates, ge=1)
@@ -147,16 +179,20 @@ class Settings(BaseModel):
 
     @property
     def mutated(self) -> str:
+        """The name of the branch that gate mutants belong to."""
         return self.mutated_branch or name_of(self.branches[0])
 
     @property
     def limits(self) -> Limits:
-        return Limits(self.max_qubits, self.max_gates)
+        """Those that the options set on one case."""
+        return Limits(self.max_qubits, self.max_gates, QUBIT_CEILING)
 
     def shots_of(self, row: Row) -> int:
+        """Returns the shots of a `row`: its own, or else the run's."""
         return row.shots or self.shots
 
     def as_seen_by(self, branch: str, row: Row) -> Row:
+        """Returns the `row` with the overrides that apply to one `branch`."""
         changes = {
             each.column: each.value
             for each in self.override
@@ -165,6 +201,13 @@ class Settings(BaseModel):
         return row.changed(changes) if changes else row
 
     def deciding(self) -> dict[str, Any]:
-        """The options that decide the records, as JSON values."""
+        """Returns the options that decide the records, as JSON values."""
         options = self.model_dump(mode="json", exclude={"branches", "workers", "verbose", "run_id"})
         return options | {"branches": list(self.specs), "mutated_branch": self.mutated}
+
+
+class Destination(NamedTuple):
+    """The values of `--output` and `--reuse`."""
+
+    output: str = "reports"
+    reuse: str | None = None

@@ -6,7 +6,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from quantum_transforms.kernel_cache import cache_folder
+from quantum_transforms.kernels.cache import cache_folder
 from tests.support.runs import Run
 
 os.environ.setdefault("NUMBA_CACHE_DIR", str(cache_folder()))
@@ -60,7 +60,21 @@ def mutate(command, write):
 
 
 @pytest.fixture
-def hunt(command):
+def score(tmp_path, write):
+    """Like `mutate`, but it calls the stages one after another, with no Beam pipeline."""
+    from tests.support.stages import run_stages
+
+    numbers = itertools.count()
+
+    def run(*arguments, rows=None):
+        matrix = [] if rows is None else ["--matrix", write("matrix.json", rows)]
+        return run_stages([*map(str, (*matrix, *arguments))], tmp_path / f"stages{next(numbers)}")
+
+    return run
+
+
+@pytest.fixture
+def differential(command):
     from pipelines.differential import main
 
     return functools.partial(command, main)

@@ -7,25 +7,37 @@ import clifft
 import numpy as np
 
 from quantum_transforms.branches.protocol import Branch, Job, Result, UnsupportedError
-from quantum_transforms.circuit.histogram import Histogram
 from quantum_transforms.circuit.model import Barrier, Channel, Gate, Measure, Reset
 from quantum_transforms.circuit.synthesis import in_basic_gates
+from quantum_transforms.stats.histogram import Histogram
 
 _NAMES = {
-    **{
-        name: name.upper()
-        for name in ("x", "y", "z", "h", "s", "t", "cx", "cy", "cz", "ch", "swap", "ccx", "u3")
-    },
-    **{"id": "I", "sdg": "S_DAG", "tdg": "T_DAG", "sx": "SQRT_X", "sxdg": "SQRT_X_DAG", "u": "U3"},
-    **{
-        "rx": "R_X",
-        "ry": "R_Y",
-        "rz": "R_Z",
-        "p": "R_Z",
-        "u1": "R_Z",
-        "rxx": "R_XX",
-        "rzz": "R_ZZ",
-    },
+    "x": "X",
+    "y": "Y",
+    "z": "Z",
+    "h": "H",
+    "s": "S",
+    "t": "T",
+    "cx": "CX",
+    "cy": "CY",
+    "cz": "CZ",
+    "ch": "CH",
+    "swap": "SWAP",
+    "ccx": "CCX",
+    "u3": "U3",
+    "id": "I",
+    "sdg": "S_DAG",
+    "tdg": "T_DAG",
+    "sx": "SQRT_X",
+    "sxdg": "SQRT_X_DAG",
+    "u": "U3",
+    "rx": "R_X",
+    "ry": "R_Y",
+    "rz": "R_Z",
+    "p": "R_Z",
+    "u1": "R_Z",
+    "rxx": "R_XX",
+    "rzz": "R_ZZ",
 }
 _CHANNELS = {"bit_flip": ("X_ERROR", 1.0), "depolarizing": ("DEPOLARIZE1", 0.75)}
 

@@ -13,8 +13,12 @@ from urllib.request import url2pathname
 from quantum_transforms.seeds import digest
 
 
+def find_package(name: str) -> metadata.Distribution | None:
+    return next(iter(metadata.distributions(name=name)), None)
+
+
 def installed_versions(*packages: str) -> dict[str, str]:
-    found = ((name, next(iter(metadata.distributions(name=name)), None)) for name in packages)
+    found = ((name, find_package(name)) for name in packages)
     return {name: package.version + _edits(package) for name, package in found if package}
 
 
@@ -26,9 +30,8 @@ def _edits(package: metadata.Distribution) -> str:
     root, code = Path(url2pathname(urlparse(origin["url"]).path)), []
     for folder, below, names in os.walk(root):
         is_source = "__init__.py" in names or Path(folder) in (root, root / "src")
-        below[:] = sorted(name for name in below if not name.startswith(".")) * (
-            "pyvenv.cfg" not in names
-        )
+        is_environment = "pyvenv.cfg" in names
+        below[:] = [] if is_environment else sorted(n for n in below if not n.startswith("."))
         paths = [Path(folder, name) for name in sorted(names) if is_source]
         code += [digest(path.read_bytes()) for path in paths if path.suffix == ".py"]
         code += [str(path.stat().st_mtime_ns) for path in paths if path.suffix in (".so", ".pyd")]

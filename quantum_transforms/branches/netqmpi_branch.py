@@ -14,9 +14,9 @@ from netqmpi.runtime.adapters.aer import AerExecutorAdapter, AerSimulatorConfig
 from netqmpi.runtime.adapters.aer.aer_communicator import AerCommunicator
 
 from quantum_transforms.branches.protocol import Branch, Job, Result, UnsupportedError
-from quantum_transforms.circuit.histogram import Histogram
 from quantum_transforms.circuit.model import Circuit, Gate, Measure, Reset, condition_of
 from quantum_transforms.circuit.synthesis import in_basic_gates, in_rotations
+from quantum_transforms.stats.histogram import Histogram
 
 _OWN_GATES = {"h", "x", "y", "z", "s", "sdg", "t", "tdg", "rx", "ry", "rz"}
 _OWN_GATES |= {"cx", "cz", "cp", "crz", "swap", "ccx"}

@@ -1,34 +1,61 @@
 """What a branch is asked, and what it answers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from typing import ClassVar, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
 
-from quantum_transforms.branches.routes import TRANSLATED, Exported, Probe, Route
+from quantum_transforms.branches.routes import TRANSLATED, Exported, Probe, Route, RouteKind
 from quantum_transforms.circuit.deferral import Deferred, defer, most_wires
 from quantum_transforms.circuit.grover import Grover
-from quantum_transforms.circuit.histogram import Histogram
 from quantum_transforms.circuit.model import Circuit
-from quantum_transforms.circuit.program import Register
+from quantum_transforms.circuit.program import Names, Parameters, Program, Register
+from quantum_transforms.limits import Limits
+from quantum_transforms.stats.histogram import Histogram
 
 _SCRIPT = """\
-from {0} import {1}
+from {module} import {name}
 from quantum_transforms import Job
 from quantum_transforms.circuit.model import Barrier, Channel, Circuit, Clause, Gate, Measure, Reset
 
 
 def run(shots, seed):
     operations = (
-{4}    )
-    return {1}().run(Job(Circuit({2}, {3}, operations), shots, seed)).histogram.likeliest()"""
+{operations}    )
+    job = Job(Circuit({qubits}, {clbits}, operations), shots, seed)
+    return {name}().run(job).histogram.likeliest()"""
 
 
 class UnsupportedError(Exception):
-    """Raised by a branch to abstain. The message is the reason that the record gives."""
+    """Raised by a branch to abstain. The message is the reason that the record gives.
+
+    Example:
+        >>> import quantum_transforms as qt
+        >>> class Quiet(qt.Branch):
+        ...     name = "quiet"
+        ...     def run(self, job):
+        ...         raise qt.UnsupportedError("It runs nothing.")
+        >>> qt.assert_branch_conforms(Quiet)
+        Traceback (most recent call last):
+        AssertionError: quiet abstains from everything
+    """
 
 
 class Job(NamedTuple):
-    """`circuit` has its noise in it. A branch that cannot be exact draws `shots` with `seed`."""
+    """What a branch is asked to run.
+
+    Args:
+        circuit: With its noise and its input in it.
+        shots: How many to draw, if the branch cannot be exact.
+        seed: For those shots.
+        output_format: The row's `circuit.output_format`.
+
+    Example:
+        >>> import quantum_transforms as qt
+        >>> from quantum_transforms.circuit.model import Circuit, Gate
+        >>> job = qt.Job(Circuit.build(1, 0, [Gate("x", (0,))]), shots=100, seed=1)
+        >>> [type(each).__name__ for each in job.circuit.operations]
+        ['Gate', 'Measure']
+    """
 
     circuit: Circuit
     shots: int
@@ -37,15 +64,57 @@ class Job(NamedTuple):
 
 
 class Result(NamedTuple):
-    """Probabilities if `exact`, and otherwise counts. `engine` names what computed them."""
+    """What a branch answers.
+
+    Args:
+        histogram: Probabilities if `exact`, and otherwise counts.
+        engine: Names what computed them, for the record.
+        exact: Whether they are probabilities.
+
+    Example:
+        >>> import quantum_transforms as qt
+        >>> counts = qt.Result(qt.Histogram.of({"0": 48, "1": 52}), "my-sampler", exact=False)
+        >>> counts.histogram.total
+        100.0
+    """
 
     histogram: Histogram
     engine: str
     exact: bool = True
 
 
+class ImportedCircuit(NamedTuple):
+    """A user's circuit in flat form. `rebuild` turns that, or a mutant of it, back again."""
+
+    framework: str
+    circuit: Circuit
+    is_measured: bool
+    rebuild: Callable[[Circuit], Any] | None = None
+    names: Names = Names()
+
+    @property
+    def program(self) -> Program:
+        return Program(self.circuit, self.names, is_measured=self.is_measured)
+
+
 class Branch(ABC):
-    """A framework that runs circuits. It lives in a worker process, and is made once in each."""
+    """A framework that runs circuits. A subclass needs only `name` and `run`.
+
+    It lives in a worker process, and is made once in each, with no arguments.
+
+    Example:
+        >>> import quantum_transforms as qt
+        >>> from quantum_transforms.circuit.model import Circuit, Gate
+        >>> class Zeros(qt.Branch):
+        ...     name = "zeros"
+        ...     def run(self, job):
+        ...         if job.circuit.gates:
+        ...             raise qt.UnsupportedError("It has no gates.")
+        ...         zeros = "0" * job.circuit.num_clbits
+        ...         return qt.Result(qt.Histogram.of({zeros: 1.0}), "nothing")
+        >>> Zeros().run(qt.Job(Circuit.build(2, 0, []), shots=1, seed=0)).histogram.top()
+        '00'
+    """
 
     name: ClassVar[str]
     double_precision: bool = True
@@ -53,27 +122,53 @@ class Branch(ABC):
 
     @abstractmethod
     def run(self, job: Job) -> Result:
-        """Runs the circuit as it is, or raises `UnsupportedError`."""
+        """Returns the result of the `job`, run as it is, or raises `UnsupportedError`."""
 
     def run_batch(self, jobs: Sequence[Job]) -> list[Result]:
-        """If this raises, each job is tried again alone."""
+        """Returns a result for each of the `jobs`. If this raises, each is tried again alone."""
         return [self.run(job) for job in jobs]
 
     def warm_up(self) -> None:  # noqa: B027
         """Does slow one-time work, such as compiling, so that it counts against no timeout."""
 
     def grover(self, search: Grover) -> Circuit:
-        """The search as the framework's own API builds it. By default, the textbook circuit."""
+        """Returns the `search` as the framework builds it. By default, the textbook circuit."""
         return search.textbook_circuit()
 
+    def import_circuit(
+        self, given: object, limits: Limits, parameters: Parameters
+    ) -> ImportedCircuit | None:
+        """Reads a circuit that a user built in this framework, for `score_circuits` and pytest.
+
+        Args:
+            given: Any object.
+            limits: Those of the run, to stop early at a circuit that is too large.
+            parameters: By name, the values of its unbound parameters.
+
+        Returns:
+            The flat circuit, or None if `given` is not of this framework.
+
+        Raises:
+            ProgramError: If it is, and cannot be read.
+        """
+        return None
+
     def routes(self) -> Mapping[str, Route]:
-        """Its ways to run a program in the differential pipeline. Without any, `run` is the one."""
+        """Returns its ways to run a program in the differential pipeline. By default, `run`."""
         return {}
 
     def route_names(self) -> list[str]:
+        """Returns the names of the routes, with that of the plain simulator first."""
         return list(dict.fromkeys([TRANSLATED, *self.routes()]))
 
+    def route_kind(self, name: str) -> RouteKind:
+        """Returns what the route with that `name` tests."""
+        if name == TRANSLATED:
+            return RouteKind.SIMULATOR
+        return self.routes()[name].kind if name in self.routes() else RouteKind.OTHER
+
     def run_route(self, name: str, probe: Probe) -> Result | Exported:
+        """Returns what the route with that `name` makes of the program in `probe`."""
         if name not in self.routes():
             return self.run(Job(probe.circuit, probe.shots, probe.seed))
         found = self.routes()[name].run(probe)
@@ -85,18 +180,23 @@ class Branch(ABC):
         return Result(histogram, f"{self.name}-{name}", exact=histogram.weights.dtype.kind == "f")
 
     def route_script(self, name: str, probe: Probe) -> str:
-        """Python that defines `run(shots, seed)`. Without a route of its own, it needs us too."""
+        """Returns Python whose `run(shots, seed)` takes the `probe` by the route of that `name`."""
         if name in self.routes():
             return self.routes()[name].script(probe)
         kind = type(self)
         operations = "".join(f"        {operation!r},\n" for operation in probe.circuit.operations)
         return _SCRIPT.format(
-            kind.__module__,
-            kind.__name__,
-            probe.circuit.num_qubits,
-            probe.circuit.num_clbits,
-            operations,
+            module=kind.__module__,
+            name=kind.__name__,
+            qubits=probe.circuit.num_qubits,
+            clbits=probe.circuit.num_clbits,
+            operations=operations,
         )
+
+
+def is_from(given: object, package: str) -> bool:
+    """Whether an object's class, or one of its bases, is defined in that package."""
+    return any(kind.__module__.partition(".")[0] == package for kind in type(given).__mro__)
 
 
 def without_noise(probe: Probe) -> Circuit:

@@ -1,67 +1,35 @@
-"""Finds branches by name, without importing their frameworks."""
+"""From what `--branches` names to a branch, in this environment or in another."""
 
 import os
 import re
 import shutil
 from functools import cache
-from importlib import metadata
 
-from quantum_transforms.branches.elsewhere import Elsewhere, ProxyBranch
-from quantum_transforms.branches.installed import installed_versions, version_of_class
+from quantum_transforms.branches.external import ExternalBranch, ProxyBranch
+from quantum_transforms.branches.installed import version_of_class
 from quantum_transforms.branches.protocol import Branch
-from quantum_transforms.errors import UsageError, unknown_name
+from quantum_transforms.branches.table import check_installed, load_local_branch, local_versions
+from quantum_transforms.errors import UsageError
 
-ENTRY_POINT_GROUP = "quantum_transforms.branches"
 DEFAULT_BRANCHES = ("qiskit", "cirq", "qrisp")
 
-BranchSpec = str | Elsewhere | type[Branch]
+BranchSpec = str | ExternalBranch | type[Branch]
 """A registered name, one in another environment, or the class itself."""
 
-# These are listed here and not as entry points, so that they are found where we are not installed.
-_BUILT_IN = {
-    "qiskit": ("qiskit_branch:QiskitBranch", ("qiskit", "qiskit-aer")),
-    "cirq": ("cirq_branch:CirqBranch", ("cirq-core",)),
-    "qrisp": ("qrisp_branch:QrispBranch", ("qrisp",)),
-    "clifft": ("clifft_branch:ClifftBranch", ("clifft",)),
-    "netqmpi": ("netqmpi_branch:NetQmpiBranch", ("netqmpi", "qiskit-aer")),
-}
-_ELSEWHERE = re.compile(r"(?:([\w.-]+)=)?([\w.-]+)@(.+)")
-
-
-@cache
-def _entry_points() -> dict[str, metadata.EntryPoint]:
-    built_in = {
-        name: metadata.EntryPoint(name, f"{__package__}.{target}", ENTRY_POINT_GROUP)
-        for name, (target, _) in _BUILT_IN.items()
-    }
-    plug_ins = {
-        point.name.lower(): point for point in metadata.entry_points(group=ENTRY_POINT_GROUP)
-    }
-    return built_in | {name: point for name, point in plug_ins.items() if name not in built_in}
+_EXTERNAL = re.compile(r"(?:([\w.-]+)=)?([\w.-]+)@(.+)")
 
 
 def parse_branch(given: object) -> BranchSpec:
     """From a class, a name, or `[NAME=]BRANCH@PYTHON`."""
-    if isinstance(given, Elsewhere) or (isinstance(given, type) and issubclass(given, Branch)):
+    if isinstance(given, ExternalBranch) or (isinstance(given, type) and issubclass(given, Branch)):
         return given
-    if found := _ELSEWHERE.fullmatch(str(given)):
+    if found := _EXTERNAL.fullmatch(str(given)):
         name, branch, python = found.groups()
         if not (path := shutil.which(os.path.expanduser(python))):
             raise UsageError(f"{python!r} is no program. Expected a path like env/bin/python.")
-        return Elsewhere((name or branch).lower(), branch.lower(), os.path.abspath(path))
+        return ExternalBranch((name or branch).lower(), branch.lower(), os.path.abspath(path))
     check_installed(name := str(given).lower())
     return name
-
-
-def check_installed(name: str) -> None:
-    if name not in _entry_points():
-        raise UsageError(unknown_name("branch", name, _entry_points()))
-    needed = _BUILT_IN[name][1] if name in _BUILT_IN else ()
-    if missing := [package for package in needed if not installed_versions(package)]:
-        raise UsageError(
-            f"the branch {name!r} needs the package {missing[0]}. Install it here, or in another "
-            f"environment that you name as {name}@PATH/bin/python."
-        )
 
 
 def name_of(spec: BranchSpec) -> str:
@@ -71,24 +39,15 @@ def name_of(spec: BranchSpec) -> str:
 @cache
 def load_branch(spec: BranchSpec) -> Branch:
     """Imports the framework. The pipeline does this only in its worker processes."""
-    if isinstance(spec, Elsewhere):
+    if isinstance(spec, ExternalBranch):
         return ProxyBranch(spec)
-    branch_class: type[Branch] = _entry_points()[spec].load() if isinstance(spec, str) else spec
-    branch = branch_class()
-    branch.warm_up()
-    return branch
+    return load_local_branch(spec)
 
 
 @cache
 def package_versions(spec: BranchSpec) -> dict[str, str]:
-    """The versions of the packages behind a branch: for a plug-in, itself and what it requires."""
-    if isinstance(spec, Elsewhere):
+    if isinstance(spec, ExternalBranch):
         return spec.versions()
-    if not isinstance(spec, str):
-        return {spec.name: version_of_class(spec)}
-    if spec in _BUILT_IN:
-        return installed_versions(*_BUILT_IN[spec][1])
-    provider = _entry_points()[spec].dist
-    assert provider is not None
-    required = [re.split(r"[^\w.-]", line)[0] for line in provider.requires or ()]
-    return installed_versions(provider.name, *required)
+    if isinstance(spec, str):
+        return local_versions(spec)
+    return {spec.name: version_of_class(spec)}

@@ -8,6 +8,7 @@ import inspect
 import re
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
+from enum import StrEnum, auto
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -15,6 +16,21 @@ from quantum_transforms.circuit.model import Circuit
 from quantum_transforms.circuit.program import Register
 
 TRANSLATED, IMPORTED = "translated", "imported"
+
+
+class RouteKind(StrEnum):
+    """Which part of a framework a route tests. That decides what it can be blamed for."""
+
+    SIMULATOR = auto()
+    IMPORTER = auto()
+    OPTIMISER = auto()
+    EXPORTER = auto()
+    OTHER = auto()
+
+    @property
+    def may_round(self) -> bool:
+        """An optimiser may approximate a little, and an exporter round its angles."""
+        return self not in (RouteKind.SIMULATOR, RouteKind.IMPORTER)
 
 
 class Probe(NamedTuple):
@@ -47,6 +63,7 @@ class Route(NamedTuple):
     lines: Callable[[Probe], list[str]]
     steps: ModuleType
     imports: Sequence[str] = ()
+    kind: RouteKind = RouteKind.OTHER
 
     def run(self, probe: Probe) -> Any:
         namespace = dict(vars(self.steps))
@@ -68,7 +85,8 @@ class Route(NamedTuple):
                 node.names = [
                     each for each in node.names if _mentions(used, each.asname or each.name)
                 ]
-                imports += [ast.unparse(node)] * bool(node.names)
+                if node.names:
+                    imports.append(ast.unparse(node))
         return "\n".join([*dict.fromkeys(imports), "", "", used])
 
     def _function(self, probe: Probe) -> str:
@@ -76,11 +94,11 @@ class Route(NamedTuple):
 
 
 def routes_from(
-    lines: Mapping[str, Callable[[Probe], list[str]]],
+    lines: Mapping[str, tuple[RouteKind, Callable[[Probe], list[str]]]],
     steps: ModuleType,
     imports: Sequence[str] = (),
 ) -> dict[str, Route]:
-    return {name: Route(each, steps, imports) for name, each in lines.items()}
+    return {name: Route(each, steps, imports, kind) for name, (kind, each) in lines.items()}
 
 
 def _mentions(code: str, name: str) -> bool:

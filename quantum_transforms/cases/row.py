@@ -122,6 +122,11 @@ class Row(BaseModel):
         return Grover(self.marked_state, iterations, bool(self.insert_barriers))
 
     @property
+    def is_noisy_search(self) -> bool:
+        """Each branch builds its own search, and noise on different gates gives other numbers."""
+        return self.grover is not None and self.noise.model != "none"
+
+    @property
     def binding(self) -> str:
         """The key of its parameter values, which is empty if it has none."""
         return parameters_key(self.parameters)
@@ -180,6 +185,7 @@ def _unknown_column(name: str) -> str:
     short_names = {column.partition(".")[2]: column for column in FIELD_OF}
     near = nearest_name(name, FIELD_OF, _LIKENESS)
     near = near or short_names.get(nearest_name(word, short_names, _LIKENESS) or "")
+    near = near or next((c for short, c in short_names.items() if word in short.split("_")), None)
     own = META + (word.removeprefix("meta").strip("_") or "notes")
     slip = f"Did you mean {near!r}? " if near else ""
     return (

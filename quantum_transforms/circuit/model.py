@@ -44,7 +44,7 @@ class Gate(NamedTuple):
         return self.written_on(f"q[{qubit}]" for qubit in self.qubits)
 
     def written_on(self, operands: Iterable[str]) -> str:
-        angles = f"({', '.join(f'{angle:.6g}' for angle in self.params)})" if self.params else ""
+        angles = f"({', '.join(f'{angle:z.6g}' for angle in self.params)})" if self.params else ""
         return f"{self.name}{angles} {', '.join(operands)}"
 
 

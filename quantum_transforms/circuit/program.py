@@ -12,7 +12,7 @@ from quantum_transforms.circuit.model import (
     condition_of,
     qubits_of,
 )
-from quantum_transforms.errors import ProgramError, nearest_name
+from quantum_transforms.errors import ProgramError, listing, nearest_name
 
 Parameters = Mapping[str, float]
 """The values of a program's `input` variables, or of a circuit's parameters, by name."""
@@ -127,9 +127,10 @@ def check_parameter_names(given: Parameters, known: Collection[str]) -> None:
             )
 
 
-def unbound_parameter(name: str) -> ProgramError:
+def unbound_parameter(name: str, given: Collection[str] = ()) -> ProgramError:
+    others = f" The column has {listing(list(given))}." if given else ""
     example = json.dumps({name: 1}, ensure_ascii=False)
     return ProgramError(
         f"it has the unbound parameter {name}. Give it a number in the column circuit.parameters, "
-        f"as in {example}."
+        f"as in {example}.{others}"
     )

@@ -1,1 +1,1 @@
-"""The hunt for faults in frameworks: routes against the reference, shrinking, and findings."""
+"""Finds faults in frameworks: routes against the reference, shrinking, and findings."""

@@ -1,93 +1,97 @@
-"""From a suspect to a finding, and from findings with one cause to one."""
+"""Under `ShrinkFaults`: from a raw finding to a finding, and one finding for each cause."""
 
 import json
 from collections.abc import Iterable
-from typing import Any
 
 from quantum_transforms.branches.registry import package_versions
-from quantum_transforms.differential import probing
-from quantum_transforms.differential.examining import OUR_SIDE, Suspect
+from quantum_transforms.differential.examining import Fault, RawFinding
 from quantum_transforms.differential.features import NAME_FEATURES
+from quantum_transforms.differential.probing import Outcome, probe_of, reference_of
+from quantum_transforms.differential.routing import WITH_REFERENCE
 from quantum_transforms.differential.scripts import write_script
-from quantum_transforms.differential.shrinking import Shrinker, gist
+from quantum_transforms.differential.shrinking import Shrinker, error_pattern
+from quantum_transforms.records.finding import FaultKind, Finding
 from quantum_transforms.seeds import digest
 from quantum_transforms.settings import Settings
-from quantum_transforms.work.dispatch import Dispatch
-
-Finding = dict[str, Any]
-"""As in `schemas/finding.avsc`."""
+from quantum_transforms.stages.dispatch import Dispatch
 
 _KEPT_OUTCOMES = 64
 _NOT_REPRODUCIBLE = ["not reproducible"]
 
 
-def suspect_key(suspect: Suspect) -> str:
+def raw_finding_key(raw: RawFinding) -> str:
     """Refusals in the same words are one fault, and only one of them is shrunk."""
-    cause = gist(suspect.message) if suspect.kind == probing.REFUSED else suspect.specimen
-    return digest(suspect.branch, suspect.route, suspect.kind, cause)
+    is_refusal = raw.fault.kind is FaultKind.REFUSED
+    return digest(raw.fault.name, error_pattern(raw.fault.message) if is_refusal else raw.program)
 
 
-def merge_suspects(suspects: Iterable[Suspect]) -> Suspect:
-    listed = list(suspects)
-    smallest = min(listed, key=lambda each: (len(each.specimen.text), each.specimen))
-    return smallest._replace(programs=tuple(sorted({p for each in listed for p in each.programs})))
+def merge_raw_findings(raw_findings: Iterable[RawFinding]) -> RawFinding:
+    listed = list(raw_findings)
+    smallest = min(listed, key=lambda each: (len(each.program.text), each.program))
+    names = {name for each in listed for name in each.shown_by}
+    return smallest._replace(shown_by=tuple(sorted(names)))
 
 
 def merge_findings(findings: Iterable[Finding]) -> Finding:
     listed = list(findings)
     smallest = min(listed, key=lambda each: (each["gates"], len(each["qasm"]), each["qasm"]))
-    return smallest | {"programs": sorted({name for each in listed for name in each["programs"]})}
+    return {**smallest, "programs": sorted({name for each in listed for name in each["programs"]})}
 
 
-def investigate(suspect: Suspect, dispatch: Dispatch) -> Finding:
-    name = digest(*suspect[:3], suspect.specimen, gist(suspect.message))
+def shrink_finding(raw: RawFinding, dispatch: Dispatch) -> Finding:
+    name = digest(raw.fault.name, raw.program, error_pattern(raw.fault.message))
+    finding: Finding
     if stored := dispatch.restore(name):
         finding = json.loads(stored)
     else:
-        finding = _shrunk(suspect, dispatch)
+        finding = _shrunk(raw, dispatch)
         if finding["features"] != _NOT_REPRODUCIBLE:
             dispatch.keep(name, json.dumps(finding).encode())
-    return finding | {"programs": list(suspect.programs)}
+    return {**finding, "programs": list(raw.shown_by)}
 
 
-def _shrunk(suspect: Suspect, dispatch: Dispatch) -> Finding:
-    shrinker = Shrinker(suspect, dispatch)
+def _shrunk(raw: RawFinding, dispatch: Dispatch) -> Finding:
+    shrinker = Shrinker(raw, dispatch)
     shrinker.shrink()
     features = shrinker.features() if shrinker.outcome else _NOT_REPRODUCIBLE
+    setups = [*WITH_REFERENCE, dispatch.framework(raw.fault.branch)]
+    shrunk = raw._replace(program=shrinker.program)
+    return dispatch.call(setups, describe_finding, shrunk, shrinker.outcome, features)
+
+
+def _finding_id(fault: Fault, features: list[str]) -> str:
     # An error tells faults apart better than features do, unless it quotes a name from the program.
-    by_words = suspect.kind == probing.REFUSED and features[0] not in NAME_FEATURES
-    cause = gist(suspect.message) if by_words else features
-    identity = f"{suspect.branch}-{suspect.route}-{digest(*suspect[:3], cause)[:8]}"
-    needs = [*OUR_SIDE, dispatch.framework(suspect.branch)]
-    shrunk = suspect._replace(specimen=shrinker.specimen)
-    return {"id": identity} | dispatch.call(needs, _describe, shrunk, shrinker.outcome, features)
+    by_words = fault.kind is FaultKind.REFUSED and features[0] not in NAME_FEATURES
+    cause = error_pattern(fault.message) if by_words else features
+    return f"{fault.branch}-{fault.route}-{digest(*fault.name, cause)[:8]}"
 
 
-def _describe(
-    suspect: Suspect, outcome: probing.Outcome | None, features: list[str], settings: Settings
+def describe_finding(
+    raw: RawFinding, outcome: Outcome | None, features: list[str], settings: Settings
 ) -> Finding:
-    probe = probing.probe_of(suspect.specimen, settings)
-    expected = probing.reference_of(probe.circuit).histogram
-    observed: Any = outcome.message if outcome else suspect.message
-    if outcome and suspect.kind == probing.WRONG_RESULT:
+    """Runs in a worker. `outcome` is None where the fault did not show again."""
+    fault, noise, probe = raw.fault, raw.program.noise, probe_of(raw.program, settings)
+    expected = reference_of(probe.circuit).histogram
+    observed: str | dict[str, float] = outcome.message if outcome else fault.message
+    if outcome and fault.kind is FaultKind.WRONG_RESULT:
         seen = outcome.answer.histogram
-        observed = {
-            bits: weight / seen.total for bits, weight in seen.likeliest(_KEPT_OUTCOMES).items()
-        }
-    versions = package_versions(settings.specs[suspect.branch])
-    noise = suspect.specimen.noise
-    remark = f"// To be run with {noise}\n" * (noise.model != "none")
-    finding = {
-        "branch": suspect.branch,
-        "route": suspect.route,
-        "kind": suspect.kind,
+        likeliest = seen.likeliest(_KEPT_OUTCOMES)
+        observed = {bits: weight / seen.total for bits, weight in likeliest.items()}
+    versions = package_versions(settings.specs[fault.branch])
+    remark = "" if noise.model == "none" else f"// To be run with {noise}\n"
+    finding: Finding = {
+        "id": _finding_id(fault, features),
+        "branch": fault.branch,
+        "route": fault.route,
+        "kind": fault.kind.value,
         "features": features,
+        "programs": list(raw.shown_by),
         "gates": len(probe.circuit.gates),
         "expected": expected.likeliest(_KEPT_OUTCOMES),
         "observed": observed,
-        "version": ", ".join(
-            f"{name.rpartition(' ')[2]} {number}" for name, number in versions.items()
-        ),
-        "qasm": suspect.specimen.text + remark,
+        "version": ", ".join(f"{name.rpartition(' ')[2]} {n}" for name, n in versions.items()),
+        "qasm": raw.program.text + remark,
+        "python": "",
     }
-    return finding | {"python": write_script(finding, probe, expected, outcome, settings)}
+    finding["python"] = write_script(finding, probe, expected, outcome, settings)
+    return finding

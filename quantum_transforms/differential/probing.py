@@ -1,30 +1,30 @@
 """Runs one program by one route, and holds the result against our exact simulator."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from quantum_transforms.branches.answers import Answer, BranchStatus, confirmation_shots
 from quantum_transforms.branches.protocol import Result, UnsupportedError
 from quantum_transforms.branches.registry import load_branch
-from quantum_transforms.branches.routes import IMPORTED, TRANSLATED, Exported, Probe
+from quantum_transforms.branches.routes import Exported, Probe, RouteKind
 from quantum_transforms.circuit.compaction import without_idle_qubits
-from quantum_transforms.circuit.histogram import Histogram, outcome_codes
 from quantum_transforms.circuit.model import Circuit
 from quantum_transforms.circuit.noise import Noise
 from quantum_transforms.circuit.program import Program, Register
 from quantum_transforms.circuit.qasm.declarations import is_version_3
+from quantum_transforms.circuit.reading import parse_program
 from quantum_transforms.circuit.source import Source
-from quantum_transforms.engine.exact import TooLargeError, exact_distribution
+from quantum_transforms.engines.protocol import CannotSimulateError
+from quantum_transforms.engines.selection import exact_distribution_of
 from quantum_transforms.errors import ProgramError, describe
 from quantum_transforms.limits import Limits
+from quantum_transforms.records.finding import FaultKind
 from quantum_transforms.seeds import derive_seed
 from quantum_transforms.settings import Settings
-from quantum_transforms.verdicts import names
-from quantum_transforms.verdicts.answers import Answer
+from quantum_transforms.stats.histogram import Histogram, outcome_codes
 from quantum_transforms.verdicts.consensus import agree
-from quantum_transforms.work.branching import confirmation_shots
-from quantum_transforms.work.experiment import parse_program
 
-WRONG_RESULT, CRASH, TIMEOUT, REFUSED = "wrong_result", "crash", "timeout", "refused"
 REFERENCE = "reference"
 
 _ALL_QUBITS = "all_qubits"
@@ -32,7 +32,7 @@ _ALL_QUBITS = "all_qubits"
 _MOST_QUBITS_KEPT_IDLE = 16
 
 
-class Specimen(NamedTuple):
+class StandaloneProgram(NamedTuple):
     """A program that needs no other file."""
 
     text: str
@@ -40,15 +40,16 @@ class Specimen(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """What one route did. `fault` is a kind of finding, or None."""
+    """What one route did."""
 
     answer: Answer
-    fault: str | None = None
+    route_kind: RouteKind = RouteKind.OTHER
+    fault: FaultKind | None = None
     exported: str | None = None
     distance: float = 0
 
     @property
-    def status(self) -> str:
+    def status(self) -> BranchStatus:
         return self.answer.status
 
     @property
@@ -64,14 +65,14 @@ def parsed(text: str, limits: Limits) -> Program:
 @lru_cache(maxsize=4)
 def reference_of(circuit: Circuit) -> Answer:
     try:
-        return Answer(REFERENCE, names.OK, "", "exact", None, exact_distribution(circuit))
-    except TooLargeError as error:
+        return Answer(REFERENCE, BranchStatus.OK, "", "exact", None, exact_distribution_of(circuit))
+    except CannotSimulateError as error:
         raise ProgramError(f"It has no exact reference: {error}.") from None
 
 
-def probe_of(specimen: Specimen, settings: Settings) -> Probe:
+def probe_of(given: StandaloneProgram, settings: Settings) -> Probe:
     """Its circuit has all the classical bits as its outcome, and no outputs."""
-    program, text = parsed(specimen.text, settings.limits), specimen.text
+    program, text = parsed(given.text, settings.limits), given.text
     circuit, clbits = program.circuit.without_outputs(), program.names.classical
     if not program.is_measured:
         qubits = list(map(program.names.qubit, circuit.active_qubits))
@@ -80,7 +81,7 @@ def probe_of(specimen: Specimen, settings: Settings) -> Probe:
         text = "\n".join([text, declaration.format(_ALL_QUBITS, len(qubits)), *lines, ""])
         clbits = (Register(_ALL_QUBITS, len(qubits)),)
     seed = derive_seed(settings.seed, circuit.fingerprint) % 2**31
-    noisy = specimen.noise.apply(circuit)
+    noisy = given.noise.apply(circuit)
     if circuit.num_qubits > _MOST_QUBITS_KEPT_IDLE:
         noisy = without_idle_qubits(noisy)
     return Probe(text, noisy, clbits, settings.shots, seed, _why_not_imported(program, settings))
@@ -96,15 +97,16 @@ def _why_not_imported(program: Program, settings: Settings) -> str | None:
     return None
 
 
-def route_names(branch: str, settings: Settings) -> list[str]:
-    return load_branch(settings.specs[branch]).route_names()
+def routes_of(name: str, settings: Settings) -> dict[str, RouteKind]:
+    branch = load_branch(settings.specs[name])
+    return {route: branch.route_kind(route) for route in branch.route_names()}
 
 
 def try_routes(
-    routes: list[str], branch: str, specimen: Specimen, settings: Settings
+    routes: Sequence[str], branch: str, program: StandaloneProgram, settings: Settings
 ) -> list[Outcome]:
     """Raises `ProgramError` if the program is invalid, or has no reference."""
-    probe = probe_of(specimen, settings)
+    probe = probe_of(program, settings)
     reference = reference_of(probe.circuit)
     return [_try_route(branch, route, probe, reference, settings) for route in routes]
 
@@ -121,28 +123,30 @@ def _try_route(
         assert isinstance(result, Result)
         return result.histogram
 
-    blank, exported = Answer(name, names.OK, route=route), None
+    kind, exported = branch.route_kind(route), None
     try:
         result = branch.run_route(route, probe)
         if isinstance(result, Exported):
             exported = result.text
             result = _meaning_of(result)
-        # An optimiser may approximate a little, and an exporter round its angles.
-        precise = branch.double_precision and route in (TRANSLATED, IMPORTED)
+        precise = branch.double_precision and not kind.may_round
         counts, exact = (None, result.histogram) if result.exact else (result.histogram, None)
-        answer = Answer(name, names.OK, "", result.engine, counts, exact, precise, route)
+        answer = Answer(name, BranchStatus.OK, "", result.engine, counts, exact, precise, route)
         is_right = agree(reference, answer, fresh_sample)
     except UnsupportedError as reason:
-        return Outcome(blank._replace(status=names.UNSUPPORTED, message=str(reason)))
+        return Outcome(Answer(name, BranchStatus.UNSUPPORTED, str(reason), route=route), kind)
     # Qiskit's panics are no `Exception`.
     except BaseException as error:
         message = str(error) if isinstance(error, ProgramError) else describe(error)
-        return Outcome(blank._replace(status=names.FAILED, message=message), REFUSED, exported)
+        failure = Answer(name, BranchStatus.FAILED, message, route=route)
+        return Outcome(failure, kind, FaultKind.REFUSED, exported)
     if is_right:
-        return Outcome(answer)
+        return Outcome(answer, kind)
     distance = answer.histogram.distance(reference.histogram)
     message = f"It is wrong: at distance {distance:.3g} from the exact reference."
-    return Outcome(answer._replace(message=message), WRONG_RESULT, exported, distance)
+    return Outcome(
+        answer._replace(message=message), kind, FaultKind.WRONG_RESULT, exported, distance
+    )
 
 
 def _meaning_of(exported: Exported) -> Result:
@@ -151,8 +155,8 @@ def _meaning_of(exported: Exported) -> Result:
         program = parse_program(
             Source("Its OpenQASM cannot be read", exported.text), Limits(30, 10**7)
         )
-        whole = exact_distribution(program.circuit)
-    except TooLargeError as error:
+        whole = exact_distribution_of(program.circuit)
+    except CannotSimulateError as error:
         raise UnsupportedError(f"Its export has no exact reference: {error}.") from None
     if program.extensions:
         raise ProgramError(f"Its OpenQASM is not valid: it uses {program.extensions[0]}.")

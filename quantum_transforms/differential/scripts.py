@@ -1,14 +1,13 @@
 """The standalone script that shows a finding. It fails for as long as the fault is there."""
 
-from typing import Any
-
 import numpy as np
 
 from quantum_transforms.branches.registry import load_branch
 from quantum_transforms.branches.routes import Probe
-from quantum_transforms.circuit.histogram import Histogram
-from quantum_transforms.differential import probing
+from quantum_transforms.differential.probing import Outcome
+from quantum_transforms.records.finding import FaultKind, Finding
 from quantum_transforms.settings import Settings
+from quantum_transforms.stats.histogram import Histogram
 
 _MOST_SHOTS = 10**6
 
@@ -40,10 +39,10 @@ print(run(shots={shots}, seed=1))
 
 
 def write_script(
-    finding: dict[str, Any],
+    finding: Finding,
     probe: Probe,
     expected: Histogram,
-    outcome: probing.Outcome | None,
+    outcome: Outcome | None,
     settings: Settings,
 ) -> str:
     title = (
@@ -55,7 +54,7 @@ def write_script(
             f"The circuit gives {finding['expected']}, but for this text: {finding['observed']}"
         )
         check = _WRONG_EXPORT.format(remark=remark, text=outcome.exported)
-    elif outcome and finding["kind"] == probing.WRONG_RESULT:
+    elif outcome and finding["kind"] == FaultKind.WRONG_RESULT:
         check = _check_of_result(
             expected, outcome.answer.histogram, outcome.answer.probabilities is not None
         )

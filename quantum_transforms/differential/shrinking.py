@@ -1,4 +1,4 @@
-"""Shrinks a suspect to a minimal program, and names what in it the fault needs.
+"""Shrinks a raw finding to a minimal program, and names what in it the fault needs.
 
 This runs in Beam's process and tries each candidate in a worker, since a candidate may crash it.
 """
@@ -6,12 +6,12 @@ This runs in Beam's process and tries each candidate in a worker, since a candid
 import re
 from collections.abc import Iterable
 
-from quantum_transforms.branches.routes import IMPORTED, TRANSLATED
+from quantum_transforms.branches.routes import TRANSLATED, RouteKind
 from quantum_transforms.circuit.model import Circuit
 from quantum_transforms.circuit.noise import NOISELESS
 from quantum_transforms.circuit.qasm.writer import write_qasm
 from quantum_transforms.differential import probing
-from quantum_transforms.differential.examining import OUR_SIDE, Suspect, is_inherited, try_routes
+from quantum_transforms.differential.examining import RawFinding
 from quantum_transforms.differential.features import (
     MEASURED_TWICE,
     MID_CIRCUIT,
@@ -20,7 +20,8 @@ from quantum_transforms.differential.features import (
     circuit_features,
     language_features,
 )
-from quantum_transforms.differential.probing import Outcome, Specimen
+from quantum_transforms.differential.probing import Outcome, StandaloneProgram
+from quantum_transforms.differential.routing import WITH_REFERENCE, outcomes_of
 from quantum_transforms.differential.simplifications import (
     SCAFFOLDING,
     simpler_circuits,
@@ -29,82 +30,85 @@ from quantum_transforms.differential.simplifications import (
     without_gate,
 )
 from quantum_transforms.errors import ProgramError
+from quantum_transforms.records.finding import FaultKind
 from quantum_transforms.settings import Settings
-from quantum_transforms.work.dispatch import Dispatch
-from quantum_transforms.work.workers import TaskError
+from quantum_transforms.stages.dispatch import Dispatch
+from quantum_transforms.workers.process import TaskError
 
 # A crash costs a new process and a hang costs a timeout, so these get fewer tries that succeed.
-_MOST_STEPS = {probing.CRASH: 12, probing.TIMEOUT: 3}
+_MOST_STEPS = {FaultKind.CRASH: 12, FaultKind.TIMEOUT: 3}
 _MOST_TRIES = 1500
 _PLAIN_DISTANCE = 0.05
 
 
-def gist(message: str) -> str:
+def error_pattern(message: str) -> str:
     """An error without what varies from one program to the next: places, numbers and excerpts."""
     start = re.split(r"\.\.\.|, check that| at line|; check|\{|\[|<(?!input)", message)[0]
     return re.sub(r"0x[0-9a-f]+|(?<![A-Za-z])-?\d[\d.e-]*", "#", start).strip()[:160]
 
 
 class Shrinker:
-    def __init__(self, suspect: Suspect, dispatch: Dispatch) -> None:
-        self.suspect, self.dispatch = suspect, dispatch
-        self.specimen = suspect.specimen
+    def __init__(self, raw: RawFinding, dispatch: Dispatch) -> None:
+        self.fault, self.dispatch = raw.fault, dispatch
+        self.program = raw.program
         self.outcome: Outcome | None = None
         self.is_flat = False
-        self._tried: dict[Specimen, Outcome | None] = {}
+        self._tried: dict[StandaloneProgram, Outcome | None] = {}
         self._steps = 0
         self._least_distance = 0.0
 
-    def _showing(self, specimen: Specimen) -> Outcome | None:
-        """The route's outcome on a program, if that is the suspect's fault again."""
-        if specimen not in self._tried:
+    def _showing(self, program: StandaloneProgram) -> Outcome | None:
+        """The route's outcome on a program, if that is the same fault again."""
+        if program not in self._tried:
             try:
-                self._tried[specimen] = self._try(specimen)
+                self._tried[program] = self._try(program)
             except TaskError:
-                self._tried[specimen] = None
-        return self._tried[specimen]
+                self._tried[program] = None
+        return self._tried[program]
 
-    def _try(self, specimen: Specimen) -> Outcome | None:
-        branch, route, kind, message, *_ = self.suspect
-        (outcome,) = try_routes([route], branch, specimen, self.dispatch)
+    def _try(self, program: StandaloneProgram) -> Outcome | None:
+        branch, route, route_kind, kind, message = self.fault
+        (outcome,) = outcomes_of({route: route_kind}, branch, program, self.dispatch)
         if outcome.fault != kind or outcome.distance < self._least_distance:
             return None
-        if kind == probing.REFUSED and gist(outcome.message) != gist(message):
+        if kind == FaultKind.REFUSED and error_pattern(outcome.message) != error_pattern(message):
             return None
-        if is_inherited(route, outcome, outcome):
-            (translated,) = try_routes([TRANSLATED], branch, specimen, self.dispatch)
+        if route_kind is RouteKind.OPTIMISER:
+            # An optimiser is not blamed for what the simulator gets wrong without it.
+            simulator = {TRANSLATED: RouteKind.SIMULATOR}
+            (translated,) = outcomes_of(simulator, branch, program, self.dispatch)
             return None if translated.fault else outcome
         return outcome
 
     def _take_first(self, texts: Iterable[str]) -> bool:
         for text in texts:
             if len(self._tried) > _MOST_TRIES or self._steps > _MOST_STEPS.get(
-                self.suspect.kind, _MOST_TRIES
+                self.fault.kind, _MOST_TRIES
             ):
                 break
-            candidate = self.specimen._replace(text=text)
+            candidate = self.program._replace(text=text)
             if candidate not in self._tried and (outcome := self._showing(candidate)):
-                self.specimen, self.outcome = candidate, outcome
+                self.program, self.outcome = candidate, outcome
                 self._steps += 1
                 return True
         return False
 
     def circuit(self) -> Circuit:
-        return self.dispatch.call(OUR_SIDE, _parse, self.specimen.text)
+        return self.dispatch.call(WITH_REFERENCE, _parse, self.program.text)
 
     def shrink(self) -> None:
-        self.outcome = self._showing(self.specimen)
+        self.outcome = self._showing(self.program)
         # Left alone, shrinking would end where the fault can only just be seen.
         self._least_distance = (
             min(_PLAIN_DISTANCE, self.outcome.distance / 2) if self.outcome else 0
         )
-        quiet = self.specimen._replace(noise=NOISELESS)
+        quiet = self.program._replace(noise=NOISELESS)
         if outcome := self._showing(quiet):
-            self.specimen, self.outcome = quiet, outcome
+            self.program, self.outcome = quiet, outcome
         while (
             self.outcome
             and not self._flatten()
-            and self._take_first(simpler_texts(self.specimen.text))
+            and self._take_first(simpler_texts(self.program.text))
         ):
             pass
         while self.is_flat and self._take_first(_texts(simpler_circuits(self.circuit()))):
@@ -116,28 +120,31 @@ class Shrinker:
     def _flatten(self) -> bool:
         """Whether the fault is still there with no user gate, formula or broadcast left."""
         flat = list(_texts([self.circuit()]))
-        self.is_flat = flat == [self.specimen.text] or self._take_first(flat)
+        self.is_flat = flat == [self.program.text] or self._take_first(flat)
         return self.is_flat
 
     def features(self) -> list[str]:
         """What the fault needs. A gate counts if building it from other gates cures the fault."""
         circuit = self.circuit()
-        found = circuit_features(self.specimen.noise.apply(circuit))
+        found = circuit_features(self.program.noise.apply(circuit))
         if any(feature.startswith("if") for feature in found):
             found -= {MID_CIRCUIT}
-        found = {TOO_LARGE} & found or found - {MEASURED_TWICE} or found
-        if not self.is_flat and self.suspect.route == IMPORTED:
-            return [
-                *(language_features(self.specimen.text) or ["the text as written"])[:1],
-                *sorted(found),
-            ]
+        if TOO_LARGE in found:
+            found = {TOO_LARGE}
+        elif len(found) > 1:
+            found -= {MEASURED_TWICE}
+        if not self.is_flat and self.fault.route_kind is RouteKind.IMPORTER:
+            most_particular = next(
+                iter(language_features(self.program.text)), "the text as written"
+            )
+            return [most_particular, *sorted(found)]
         gates = sorted({gate.name for gate in circuit.gates} - set(SCAFFOLDING if found else ()))
         needed = [
             name
             for name in gates
             for text in _texts([without_gate(circuit, name)])
-            if self.suspect.kind == probing.TIMEOUT
-            or not self._showing(self.specimen._replace(text=text))
+            if self.fault.kind == FaultKind.TIMEOUT
+            or not self._showing(self.program._replace(text=text))
         ]
         return [*needed, *sorted(found)] or [
             "many qubits" if circuit.num_qubits > 8 else "any gates"

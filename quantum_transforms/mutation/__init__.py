@@ -1,1 +1,1 @@
-"""Config and gate operators, and the seeded choice among their mutants."""
+"""The operators, the sources of mutants, the seeded choice among them, and their export."""

@@ -1,102 +1,113 @@
 """Mutants that are files, named as QMutBench and Muskit name them."""
 
+import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 
+from quantum_transforms.cases.case import Case, MutantFolder
 from quantum_transforms.circuit.edit import Change, Edit, Rewrite
-from quantum_transforms.mutation.gate_operators import Description, GateMutants, Site, tenth_of
+from quantum_transforms.circuit.model import Circuit
+from quantum_transforms.mutation.gate_operators import GATE_OPERATORS, fills_a_gap
+from quantum_transforms.mutation.protocol import Description, MutantSource
+from quantum_transforms.mutation.sites import Site, Sites, tenth_of
+from quantum_transforms.storage import file_name
 
 ORIGINS, MUTATED, FOLDER_PREFIX = "Origin_programs", "Mutated_programs", "Mutants_"
 OTHER_OPERATOR = "other"
 """Of a file whose name does not say how it was made."""
 
-# Gaps and positions count from 1. The last two are ours, in their manner.
-_FILE_NAMES = {
-    "gate.add": "AddGate_{gate}_inGap_{number}_",
-    "gate.remove": "RemoveGate_{number}_",
-    "gate.replace": "ReplaceGate_{gate}_inPositionOfGate_{number}",
-    "rotation.perturb": "PerturbAngle_{gate}_inPositionOfGate_{number}",
-    "operands.swap": "SwapOperands_{gate}_inPositionOfGate_{number}",
-}
 _PATTERNS = {
-    operator: re.compile(
-        name.rstrip("_").format(gate=r"(?P<gate>\w+?)", number=r"(?P<number>\d{1,9})"), re.I
+    name: re.compile(
+        operator.file_name.rstrip("_").format(
+            gate=r"(?P<gate>\w+?)", number=r"(?P<number>\d{1,9})"
+        ),
+        re.IGNORECASE,
     )
-    for operator, name in _FILE_NAMES.items()
+    for name, operator in GATE_OPERATORS.items()
 }
 
 
-def file_stem(mutants: GateMutants, edit: Edit) -> str:
+def _gap_number(site: Site, circuit: Circuit) -> int:
     """The gaps that end the qubits follow those before the gates, in the order of the qubits."""
-    described = mutants.describe(edit)
-    site = mutants.sites[described.place or 0]
-    number = site.position + 1 if site.gate else len(mutants.circuit.gates) + site.qubit + 1
-    stem = _FILE_NAMES[described.operator].format(gate=described.gate, number=number)
-    return stem + f"_{described.name.rpartition('_')[2]}" * (
-        described.operator == "rotation.perturb"
-    )
+    return site.position if site.gate else len(circuit.gates) + site.qubit
+
+
+def file_stem(mutant: Description, sites: Sites) -> str:
+    if mutant.operator not in GATE_OPERATORS or mutant.place is None:
+        return file_name(mutant.name)
+    operator = GATE_OPERATORS[mutant.operator]
+    number = _gap_number(sites.listed[mutant.place], sites.circuit) + 1
+    stem = operator.file_name.format(gate=mutant.gate, number=number)
+    return f"{stem}_{mutant.name.rpartition('_')[2]}" if operator.is_numbered else stem
 
 
 def _read_name(file: str) -> tuple[str, str | None, int | None]:
+    """The operator, the gate and the number of the gap, as far as a file's name has them."""
     for operator, pattern in _PATTERNS.items():
         if found := pattern.search(file):
             return operator, found.groupdict().get("gate"), max(0, int(found["number"]) - 1)
     return OTHER_OPERATOR, None, None
 
 
-class ReadyMutants:
-    """Offers what `GateMutants` does, for files. A key is a file's place in `files`.
+class ReadyMutants(MutantSource):
+    """A key is a file's place in the case's folder. Until it is read, it can only be described."""
 
-    `loaded` has the changes of the files that have been read; the others can only be described.
-    """
+    @classmethod
+    def applies_to(cls, case: Case) -> bool:
+        return case.folder is not None
 
-    def __init__(
-        self, own: GateMutants, files: Sequence[str], loaded: Mapping[int, Change]
-    ) -> None:
-        """`own` are the mutants that we would make of the original."""
-        self.circuit, self.program = own.circuit, own.program
-        self.files, self.loaded, self._own = files, loaded, own
+    @property
+    def _folder(self) -> MutantFolder:
+        assert self.case.folder is not None
+        return self.case.folder
 
     @cached_property
-    def keys_by_operator(self) -> dict[str, list[int]]:
+    def _keys_by_operator(self) -> dict[str, list[int]]:
         keys: dict[str, list[int]] = {}
-        for key, file in enumerate(self.files):
+        for key, file in enumerate(self._folder.files):
             keys.setdefault(_read_name(file)[0], []).append(key)
         return keys
 
-    @property
-    def sites(self) -> list[Site]:
-        return self._own.sites
+    def default_operators(self) -> tuple[str, ...]:
+        # Nobody who hands over a folder means to leave out part of it, unless they say so.
+        return tuple(self._keys_by_operator)
 
     def total(self, operator: str) -> int:
-        return len(self.keys_by_operator.get(operator, ()))
+        return len(self._keys_by_operator.get(operator, ()))
 
     def key(self, operator: str, number: int) -> int:
-        return self.keys_by_operator[operator][number]
+        return self._keys_by_operator[operator][number]
 
-    def with_keys(self, keys: Iterable[int]) -> Iterator[Change]:
-        return (self.loaded.get(key) or Rewrite(key, self.circuit) for key in keys)
+    def with_keys(self, keys: Iterable[int]) -> list[Change]:
+        return [self.loaded.get(key) or Rewrite(key, self.circuit) for key in keys]
+
+    @classmethod
+    def path_of(cls, case: Case, key: int) -> str | None:
+        return case.folder and posixpath.join(case.folder.path, case.folder.files[key])
 
     def describe(self, change: Change) -> Description:
-        stem = self.files[change.key].rpartition(".")[0]
+        stem = self._folder.files[change.key].rpartition(".")[0]
         operator, gate, index = _read_name(stem)
         if index is None:
-            return Description(stem, operator, gate, None, None, None, None, None)
-        gates = self.circuit.gates
-        old = gates[index] if index < len(gates) and operator != "gate.add" else None
+            return Description(stem, operator)
+        gates, text = self.circuit.gates, self.sites.text
+        old = gates[index] if index < len(gates) and not fills_a_gap(operator) else None
         new = change.gate if isinstance(change, Edit) else None
-        position, place, text = min(index, len(gates)), self._places.get(index), self._own.text
+        position, place = min(index, len(gates)), self._places.get(index)
         return Description(
-            *(stem, operator, gate or (old and old.name), position, tenth_of(position, len(gates))),
-            *(text(old) if old else None, text(new) if new else gate, place),
-            None if place is None else self._own.locations[place],
+            name=stem,
+            operator=operator,
+            gate=gate or (old.name if old else None),
+            position=position,
+            position_interval=tenth_of(position, len(gates)),
+            original=text(old) if old else None,
+            mutated=text(new) if new else gate,
+            place=place,
+            location=None if place is None else self.sites.locations[place],
         )
 
     @cached_property
     def _places(self) -> dict[int, int]:
-        ends = len(self.circuit.gates)
-        return {
-            site.position if site.gate else ends + site.qubit: place
-            for place, site in enumerate(self.sites)
-        }
+        numbers = (_gap_number(site, self.circuit) for site in self.sites.listed)
+        return {number: place for place, number in enumerate(numbers)}

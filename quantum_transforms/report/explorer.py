@@ -2,16 +2,18 @@
 
 import json
 from collections import Counter
+from collections.abc import Mapping
 from itertools import islice
-from operator import itemgetter
+from operator import attrgetter
 from typing import Any
 
 from quantum_transforms.circuit.gates import GATES, Controlled, base_name
 from quantum_transforms.circuit.model import Gate, Measure, Operation, condition_of, qubits_of
 from quantum_transforms.circuit.program import Names
+from quantum_transforms.records.record import Record
 from quantum_transforms.report import wording
-from quantum_transforms.report.stored import Drawing, Record, StoredRun, base_of, likeliest_of
-from quantum_transforms.verdicts import names
+from quantum_transforms.report.stored import Drawing, StoredRun
+from quantum_transforms.verdicts.status import Status
 
 _MUTANT_BYTES, _DRAWING_BYTES = 5_000_000, 2_000_000
 _MOST_PROGRAMS = 2000
@@ -23,7 +25,7 @@ class Explorer:
 
     def __init__(self, run: StoredRun) -> None:
         self.run = run
-        self._controls = {record["test"]["case_id"]: record for record in run.controls}
+        self._controls = {record.test.case_id: record for record in run.controls}
         self._suites = {suite["case_id"]: suite["tests"] for suite in run.summary.get("suites", ())}
         self._texts: dict[str | None, int] = {}
         self._spent = 0
@@ -34,11 +36,11 @@ class Explorer:
     def _programs(self) -> dict[str, Any]:
         programs: dict[str, Any] = {}
         for record in self.run.mutants:
-            base = base_of(record)
+            base = record.base_id
             if self._spent > _MUTANT_BYTES:
                 break
             if base in programs or len(programs) < _MOST_PROGRAMS:
-                label = wording.clipped(f"{record['test']['program'] or 'Grover search'} ({base})")
+                label = wording.clipped(f"{record.test.program or 'Grover search'} ({base})")
                 programs.setdefault(base, {"label": label, "mutants": []})["mutants"].append(
                     self._mutant(record)
                 )
@@ -58,57 +60,44 @@ class Explorer:
         return self._texts[text]
 
     def _mutant(self, record: Record) -> list[Any]:
-        mut, result = record["mut"], record["mutation"]
-        prefix = "" if mut["target_attr"] == "circuit" else f"{mut['target_attr']} = "
-        old, new = (
-            value and prefix + value for value in (mut["original_value"], mut["mutated_value"])
-        )
+        mut, result = record.mut, record.verdict
+        prefix = "" if mut.target_attr == "circuit" else f"{mut.target_attr} = "
+        old, new = (value and prefix + value for value in (mut.original_value, mut.mutated_value))
         texts = (
-            result["status"],
-            mut["operator"],
+            result.status,
+            mut.operator,
             old,
             new,
-            wording.clipped(record["assert"]["message"], 600),
+            wording.clipped(record.verdict.message, 600),
         )
         row = [
-            wording.clipped(record["test"]["case_id"]),
+            wording.clipped(record.test.case_id),
             *map(self._text, (*texts, wording.tested_with(record))),
-            *(
-                mut["place"],
-                mut["position"],
-                _rounded(result["distance"]),
-                self._comparison(record),
-            ),
+            mut.place,
+            mut.position,
+            _rounded(result.distance),
+            self._comparison(record),
         ]
         self._spent += _size(row)
         return row
 
     def _control_of(self, record: Record) -> Record | None:
         """Of a suite's rows, the one whose results the record shows."""
-        tests = [test["case_id"] for test in self._suites.get(base_of(record), ())]
-        rows = (
-            self._controls.get(name)
-            for name in (*record["mutation"]["killed_by"], *tests, base_of(record))
-        )
-        shown = itemgetter("input", "parameters")
-        return next(
-            (row for row in rows if row and shown(row["test"]) == shown(record["test"])), None
-        )
+        tests = [test["case_id"] for test in self._suites.get(record.base_id, ())]
+        rows = (self._controls.get(name) for name in (*record.killed_by, *tests, record.base_id))
+        shown = attrgetter("input", "parameters")
+        return next((row for row in rows if row and shown(row.test) == shown(record.test)), None)
 
     def _comparison(self, record: Record) -> list[Any]:
         """Outcome, the control's probability, and the mutant's. Below 0 means at most that much."""
-        own = next((each for each in record["branches"] if each["counts"]), None)
+        own = next((each for each in record.verdict.branches if each.counts), None)
         if own is None:
             return []
-        shots = record["test"]["shots"]
-        mutant = own["probabilities"] or {
-            bits: count / shots for bits, count in own["counts"].items()
-        }
+        shots = record.test.shots
+        mutant = own.probabilities or {bits: count / shots for bits, count in own.counts.items()}
         row = self._control_of(record)
-        voter = row and next(
-            (each for each in row["branches"] if each["name"] == own["name"]), None
-        )
-        control = likeliest_of(voter) if voter else {}
+        voter = row and next((each for each in row.verdict.branches if each.name == own.name), None)
+        control = voter.likeliest() if voter else {}
         outcomes = dict.fromkeys([*islice(control, _CONTROL_OUTCOMES), *mutant])
         return [
             value
@@ -149,7 +138,8 @@ class Explorer:
         else:
             kind, controls = type(operation).__name__.lower(), 0
             label = f"c{operation.clbit}" if isinstance(operation, Measure) else "|0⟩"
-        label += "?" * bool(condition_of(operation))
+        if condition_of(operation):
+            label += "?"
         return [*map(self._text, (kind, label, registers.statement(operation))), controls]
 
     def _left_out(self, programs: dict[str, Any]) -> list[str]:
@@ -159,10 +149,10 @@ class Explorer:
         )
         notes = []
         if listed.total() < self.run.num_mutants:
-            survivors = sum(kind[names.SURVIVED] for kind in self.run.summary["by_kind"].values())
+            survivors = sum(kind["survived"] for kind in self.run.summary["by_kind"].values())
             notes.append(
                 f"The lists have {listed.total():,} of the {self.run.num_mutants:,} mutants, with "
-                f"{listed[names.SURVIVED]:,} of the {survivors:,} survivors. Scores, charts and "
+                f"{listed[Status.SURVIVED]:,} of the {survivors:,} survivors. Scores, charts and "
                 "colours count every mutant, and verdicts-*.avro has them all."
             )
         drawn = sum("drawing" in program for program in programs.values())
@@ -182,9 +172,9 @@ def _rounded(number: float | None) -> float | None:
     return None if number is None else float(f"{number:.3g}")
 
 
-def _chance(kept: dict[str, float], bits: str) -> float | None:
+def _chance(kept: Mapping[str, float], bits: str) -> float | None:
     """A record keeps only the likeliest outcomes, which bounds any other."""
     if bits in kept:
         return _rounded(kept[bits])
     rest = 1 - sum(kept.values()) if len(kept) < 64 else 1
-    return 0 if rest < 1e-6 else _rounded(-min(rest, next(reversed(kept.values()))))
+    return 0 if rest < 1e-6 else _rounded(-min(rest, list(kept.values())[-1]))

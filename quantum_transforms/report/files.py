@@ -1,22 +1,19 @@
 """Writes every report of a run into its folder."""
 
-from typing import Any
-
+from quantum_transforms.records.summary import Summary
 from quantum_transforms.report import html, junit, markdown, tables
 from quantum_transforms.report.stored import StoredRun
 from quantum_transforms.store.run_folder import CSV, ELEMENTS, JUNIT, MARKDOWN, REPORT, RunFolder
 
 
-def write_reports(
-    folder: RunFolder, summary: dict[str, Any], *, complete: bool = False
-) -> list[str]:
+def write_reports(folder: RunFolder, summary: Summary, *, complete: bool = False) -> list[str]:
     """Returns their names. The files that list every mutant of a large run need `complete`."""
     run = StoredRun(folder, summary)
     if "differential" in summary:
         writers = {
-            REPORT: html.render_hunt_report,
-            JUNIT: junit.hunt_junit,
-            MARKDOWN: markdown.hunt_markdown,
+            REPORT: html.render_differential_report,
+            JUNIT: junit.differential_junit,
+            MARKDOWN: markdown.differential_markdown,
             CSV: tables.verdicts_csv,
         }
     else:

@@ -9,13 +9,13 @@ from typing import Any
 import jinja2
 
 from quantum_transforms.circuit.gates import GATES
+from quantum_transforms.records.finding import Finding
+from quantum_transforms.records.summary import Summary, headline_score, is_trustworthy
 from quantum_transforms.report import charts, wording
 from quantum_transforms.report.explorer import Explorer
 from quantum_transforms.report.stored import StoredRun
-from quantum_transforms.store.findings import read_findings
-from quantum_transforms.store.summary import is_trustworthy
 
-_MOST_CARDS, _MOST_HUNT_CARDS, _MOST_FINDINGS, _MOST_SUITES = 120, 30, 300, 20
+_MOST_CARDS, _MOST_DIFFERENTIAL_CARDS, _MOST_FINDINGS, _MOST_SUITES = 120, 30, 300, 20
 
 
 @cache
@@ -72,16 +72,12 @@ def render_mutation_report(run: StoredRun) -> str:
         left_out.append(
             f"{_MOST_SUITES} of the {len(suites):,} suites are shown; summary.json has them all."
         )
-    if "population" in run.summary["mutation"]:
-        left_out.append(
-            "The charts by gate, position, program and partition count the sample as it is, "
-            "without weights."
-        )
     if not run.is_small:
         left_out.append(wording.ONLY_ON_REQUEST)
     context = {
         "data": explorer.data,
         "trusted": is_trustworthy(run.summary),
+        "score": headline_score(run.summary),
         "suites": suites[:_MOST_SUITES],
     }
     return _page(
@@ -94,12 +90,12 @@ def render_mutation_report(run: StoredRun) -> str:
     )
 
 
-def render_hunt_report(run: StoredRun) -> str:
-    findings = read_findings(run.folder)
-    left_out = [f"{_MOST_FINDINGS} of the {len(findings):,} findings are shown."] * (
-        len(findings) > _MOST_FINDINGS
-    )
-    blamed: dict[tuple[str, str], Any] = {}
+def render_differential_report(run: StoredRun) -> str:
+    findings = run.findings
+    left_out = []
+    if len(findings) > _MOST_FINDINGS:
+        left_out.append(f"{_MOST_FINDINGS} of the {len(findings):,} findings are shown.")
+    blamed: dict[tuple[str, str], Finding] = {}
     for finding in findings[:_MOST_FINDINGS]:
         for feature in finding["features"]:
             blamed.setdefault((feature, f"{finding['branch']}/{finding['route']}"), finding)
@@ -113,9 +109,9 @@ def render_hunt_report(run: StoredRun) -> str:
         ),
         "routes": sorted({route for routes in tested.values() for route in routes}),
     }
-    return _page("differential.html", run, "", _MOST_HUNT_CARDS, left_out, **context)
+    return _page("differential.html", run, "", _MOST_DIFFERENTIAL_CARDS, left_out, **context)
 
 
-def render_table(summary: dict[str, Any]) -> str:
+def render_table(summary: Summary) -> str:
     """For a notebook."""
     return _environment().get_template("notebook.html").render(summary=summary)

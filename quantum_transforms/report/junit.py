@@ -6,29 +6,28 @@ from xml.etree import ElementTree
 
 from quantum_transforms.report import wording
 from quantum_transforms.report.stored import StoredRun
-from quantum_transforms.store.findings import read_findings
-from quantum_transforms.verdicts import names
+from quantum_transforms.verdicts.status import Status
 
 _Case = tuple[str, str, str | None, str]
 """Its class, its name, `failure`, `error`, `skipped` or None, and a message."""
 
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_RESULT_OF = {names.CONTROL_DISSENT: "failure", names.SURVIVED: "failure", names.ERRED: "error"}
+_RESULT_OF = {Status.CONTROL_DISSENT: "failure", Status.SURVIVED: "failure", Status.ERROR: "error"}
 
 
 def mutation_junit(run: StoredRun) -> str:
     """A case for each control and each survivor, and one for the kills of each program."""
     cases: dict[str, list[_Case]] = {"controls": [], "mutants": []}
     for record in [*run.controls, *run.mutants]:
-        result, is_mutant = _RESULT_OF.get(record["mutation"]["status"]), record["mut"]["applied"]
+        result, is_mutant = _RESULT_OF.get(record.status), record.mut.applied
         if result or not is_mutant:
-            change = f"{wording.change_of(record)}. " if record["mut"]["operator"] else ""
-            test = record["test"]
+            change = f"{wording.change_of(record)}. " if record.mut.operator else ""
+            test = record.test
             case = (
-                test["program"] or "grover",
-                test["case_id"],
+                test.program or "grover",
+                test.case_id,
                 result,
-                change + record["assert"]["message"],
+                change + record.verdict.message,
             )
             cases["mutants" if is_mutant else "controls"].append(case)
     totals = run.summary["by_kind"].values()
@@ -50,19 +49,19 @@ def mutation_junit(run: StoredRun) -> str:
     return _document(run, cases)
 
 
-def hunt_junit(run: StoredRun) -> str:
+def differential_junit(run: StoredRun) -> str:
     """A case for each finding, skipped if the baseline has it, and one for the programs."""
-    hunt = run.summary["differential"]
+    differential = run.summary["differential"]
     cases: list[_Case] = [
         (
             each["branch"],
             each["id"],
-            "failure" if each["id"] in hunt["new"] else "skipped",
+            "failure" if each["id"] in differential["new"] else "skipped",
             wording.finding_title(each),
         )
-        for each in read_findings(run.folder)
+        for each in run.findings
     ]
-    missed = hunt["programs_unexamined"]
+    missed = differential["programs_unexamined"]
     cases.append(
         (
             "run",

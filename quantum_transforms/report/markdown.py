@@ -5,8 +5,7 @@ from typing import Any
 
 from quantum_transforms.report import wording
 from quantum_transforms.report.stored import StoredRun
-from quantum_transforms.store.findings import read_findings
-from quantum_transforms.verdicts import names
+from quantum_transforms.verdicts.status import Status
 
 _MOST_LINES = 5
 
@@ -20,12 +19,12 @@ def _text(text: str) -> str:
 
 
 def _section(title: str, lines: list[str]) -> list[str]:
-    more = ["- and more, in the report"] * (len(lines) > _MOST_LINES)
-    return (
-        [f"**{title}**", "", *(f"- {_text(line)}" for line in lines[:_MOST_LINES]), *more, ""]
-        if lines
-        else []
-    )
+    if not lines:
+        return []
+    items = [f"- {_text(line)}" for line in lines[:_MOST_LINES]]
+    if len(lines) > _MOST_LINES:
+        items.append("- and more, in the report")
+    return [f"**{title}**", "", *items, ""]
 
 
 def _row(*cells: Any) -> str:
@@ -37,18 +36,20 @@ def mutation_markdown(run: StoredRun) -> str:
     lines = [f"### {wording.score_sentence(summary)}", ""]
     lines += [_text(wording.trust_sentence(summary)), _text(wording.method_sentence(summary)), ""]
     if summary["by_operator"]:
-        counts = ("mutants", "killed", "survived", "equivalent")
-        lines += [_row("Operator", *map(str.title, counts), "Survival"), _row("---", *["--:"] * 5)]
+        lines += [
+            _row("Operator", *map(str.title, wording.COUNTS), "Survival"),
+            _row("---", *["--:"] * 5),
+        ]
         for name, total in summary["by_operator"].items():
             lines.append(
                 _row(
                     f"`{name}`",
-                    *(f"{total[c]:,}" for c in counts),
+                    *(f"{total[c]:,}" for c in wording.COUNTS),
                     wording.with_interval(total, "survival_rate"),
                 )
             )
         lines.append("")
-    survivors = [each for each in run.mutants if each["mutation"]["status"] == names.SURVIVED]
+    survivors = [each for each in run.mutants if each.status == Status.SURVIVED]
     lines += _section("Problems", wording.problems([*run.controls, *run.mutants]))
     lines += _section(
         "Most telling survivors", list(map(wording.survivor_line, survivors[: _MOST_LINES + 1]))
@@ -57,14 +58,13 @@ def mutation_markdown(run: StoredRun) -> str:
     return "\n".join(lines)
 
 
-def hunt_markdown(run: StoredRun) -> str:
-    hunt = run.summary["differential"]
+def differential_markdown(run: StoredRun) -> str:
+    differential = run.summary["differential"]
     new = [
-        wording.finding_title(each)
-        for each in read_findings(run.folder)
-        if each["id"] in hunt["new"]
+        wording.finding_title(each) for each in run.findings if each["id"] in differential["new"]
     ]
-    lines = [f"### {wording.hunt_sentence(run.summary)}", "", *_section("New", new)]
+    lines = [f"### {wording.findings_sentence(run.summary)}", "", *_section("New", new)]
     return "\n".join(
-        lines + _section("Gone, or not reached", list(map(wording.finding_title, hunt["gone"])))
+        lines
+        + _section("Gone, or not reached", list(map(wording.finding_title, differential["gone"])))
     )

@@ -2,70 +2,83 @@
 
 import json
 from itertools import chain
+from operator import attrgetter
 from typing import Any
 
-from quantum_transforms.report.stored import Record, StoredRun, base_of
-from quantum_transforms.store.spreadsheet import csv_text
-from quantum_transforms.verdicts import names
+from quantum_transforms.records.record import Record
+from quantum_transforms.records.spreadsheet import csv_text
+from quantum_transforms.report.stored import StoredRun
+from quantum_transforms.verdicts.status import Reason, Status
 
+# By header, where a record has the value. New columns go last, so that none changes its place.
 _COLUMNS = {
-    "test": ("case_id", "program", "partition", "input", "expected", "shots"),
-    "mut": (
-        "applied",
-        "operator",
-        "base_case_id",
-        "gate",
-        "position",
-        "position_interval",
-        "original_value",
-        "mutated_value",
-    ),
-    "mutation": ("status", "distance", "killed_by", "reason", "shots_needed"),
-    "assert": ("verdict", "message"),
-    "consensus": ("majority", "dissenters"),
+    "test.case_id": "test.case_id",
+    "test.program": "test.program",
+    "test.partition": "test.partition",
+    "test.input": "test.input",
+    "test.expected": "test.expected",
+    "test.shots": "test.shots",
+    "mut.applied": "mut.applied",
+    "mut.operator": "mut.operator",
+    "mut.base_case_id": "mut.base_case_id",
+    "mut.gate": "mut.gate",
+    "mut.position": "mut.position",
+    "mut.position_interval": "mut.position_interval",
+    "mut.original_value": "mut.original_value",
+    "mut.mutated_value": "mut.mutated_value",
+    "mutation.status": "verdict.status",
+    "mutation.distance": "verdict.distance",
+    "mutation.killed_by": "killed_by",
+    "mutation.reason": "verdict.reason",
+    "mutation.shots_needed": "verdict.shots_needed",
+    "assert.verdict": "verdict.kind",
+    "assert.message": "verdict.message",
+    "consensus.majority": "verdict.majority",
+    "consensus.dissenters": "verdict.dissenters",
+    "mut.file": "mut.file",
+    "mut.line": "mut.line",
+    "test.parameters": "test.parameters",
 }
 _STATUS_OF = {
-    names.KILLED: "Killed",
-    names.SURVIVED: "Survived",
-    names.EQUIVALENT: "Ignored",
-    names.EXCLUDED: "Ignored",
-    names.ERRED: "RuntimeError",
+    Status.KILLED: "Killed",
+    Status.SURVIVED: "Survived",
+    Status.EQUIVALENT: "Ignored",
+    Status.EXCLUDED: "Ignored",
+    Status.ERROR: "RuntimeError",
 }
 
 
 def verdicts_csv(run: StoredRun) -> str:
-    own = sorted({name for record in (*run.controls, *run.mutants) for name in record["meta"]})
-    fields = [(part, name) for part, columns in _COLUMNS.items() for name in columns]
-    # These came later, and go last so that the others keep their places.
-    fields += [("mut", "file"), ("mut", "line"), ("test", "parameters")]
-    fields += [("meta", name) for name in own]
+    own = sorted({name for record in (*run.controls, *run.mutants) for name in record.meta})
+    header = [*_COLUMNS, *(f"meta.{name}" for name in own)]
+    values_of = attrgetter(*_COLUMNS.values())
 
     def cells(record: Record) -> list[Any]:
-        values = (record[part].get(name) for part, name in fields)
-        return [" ".join(value) if isinstance(value, list) else value for value in values]
+        values = [" ".join(each) if isinstance(each, tuple) else each for each in values_of(record)]
+        return values + [record.meta.get(name) for name in own]
 
     rows = map(cells, chain(run.controls, run.all_mutants()))
     # The mark tells a spreadsheet that the file is UTF-8.
-    return "\ufeff" + csv_text(chain([list(map(".".join, fields))], rows))
+    return "\ufeff" + csv_text(chain([header], rows))
 
 
 def elements_json(run: StoredRun) -> str:
     """Each case is a file, whose source is its flat circuit under one line for the case itself."""
     files: dict[str, Any] = {}
     for record in run.all_mutants():
-        base, drawing = base_of(record), run.drawings.get(base_of(record))
+        base, drawing = record.base_id, run.drawings.get(record.base_id)
         if base not in files:
             lines = []
             if drawing and drawing.circuit:
                 lines = list(map(drawing.names.statement, drawing.circuit.operations))
-            name = f"{record['test']['program'] or 'grover'} ({base})"
+            name = f"{record.test.program or 'grover'} ({base})"
             files[base] = (
                 name,
                 [f"// {' '.join(name.split())}", *lines, ""],
                 [],
             )
         _, lines, mutants = files[base]
-        place = record["mut"]["place"]
+        place = record.mut.place
         line = (
             2 + drawing.sites[3 * place] if drawing and drawing.sites and place is not None else 1
         )
@@ -80,18 +93,18 @@ def elements_json(run: StoredRun) -> str:
 
 
 def _mutant(record: Record, line: int, length: int) -> dict[str, Any]:
-    mut, result = record["mut"], record["mutation"]
-    inserts = mut["original_value"] is None
-    unreached = result["reason"] == names.NOT_REACHED
+    mut, result = record.mut, record.verdict
+    inserts = mut.original_value is None
+    unreached = result.reason == Reason.NOT_REACHED
     return {
-        "id": record["test"]["case_id"],
-        "mutatorName": mut["operator"] or "none",
-        "replacement": (mut["mutated_value"] or "") + "\n" * inserts,
+        "id": record.test.case_id,
+        "mutatorName": mut.operator or "none",
+        "replacement": (mut.mutated_value or "") + ("\n" if inserts else ""),
         "location": {
             "start": {"line": line, "column": 1},
             "end": {"line": line, "column": 1 if inserts else length + 1},
         },
-        "status": "NoCoverage" if unreached else _STATUS_OF[result["status"]],
-        "statusReason": record["assert"]["message"],
-        "killedBy": result["killed_by"],
+        "status": "NoCoverage" if unreached else _STATUS_OF[result.status],
+        "statusReason": record.verdict.message,
+        "killedBy": record.killed_by,
     }

@@ -1,9 +1,9 @@
 """The summary at the end of a run. It fits a screen, however large the run was."""
 
 import io
+from collections.abc import Callable
 from functools import partial
 from itertools import islice
-from typing import Any
 
 from rich import box
 from rich.console import Console
@@ -11,13 +11,14 @@ from rich.table import Table
 from rich.text import Text
 
 from quantum_transforms.mutation.config_operators import CONFIG_OPERATORS
+from quantum_transforms.records.rates import Totals
+from quantum_transforms.records.summary import Summary, is_trustworthy
+from quantum_transforms.records.tally import Kind
 from quantum_transforms.report import wording
 from quantum_transforms.report.stored import by_urgency
 from quantum_transforms.report.wording import percent
 from quantum_transforms.store.run_folder import CONTROL_FILES, HIGHLIGHT_FILES, REPORT, RunFolder
-from quantum_transforms.store.summary import is_trustworthy
-from quantum_transforms.verdicts import names
-from quantum_transforms.verdicts.tally import CONFIG
+from quantum_transforms.verdicts.status import Status
 
 _MOST_PROBLEMS, _MOST_SURVIVORS, _MOST_NOTES = 5, 3, 4
 
@@ -26,13 +27,13 @@ def say(console: Console, text: str, style: str = "") -> None:
     console.print(Text(wording.printable(text), style), soft_wrap=True)
 
 
-def print_summary(folder: RunFolder, summary: dict[str, Any], console: Console) -> None:
+def print_summary(folder: RunFolder, summary: Summary, console: Console) -> None:
     tell = partial(say, console)
     trusted = is_trustworthy(summary)
     tell(wording.trust_sentence(summary), "green" if trusted else "bold red")
     # The most urgent come first in the file, so its start is enough.
-    highlights = sorted(islice(folder.records(HIGHLIGHT_FILES), 2000), key=by_urgency)
-    controls = [] if trusted else sorted(folder.records(CONTROL_FILES), key=by_urgency)
+    highlights = sorted(islice(folder.verdicts(HIGHLIGHT_FILES), 2000), key=by_urgency)
+    controls = [] if trusted else sorted(folder.verdicts(CONTROL_FILES), key=by_urgency)
     for line in cut(wording.problems([*controls, *highlights]), _MOST_PROBLEMS):
         tell(f"  {line}")
     if summary["by_operator"]:
@@ -45,7 +46,7 @@ def print_summary(folder: RunFolder, summary: dict[str, Any], console: Console) 
                 **summary["reused"]
             )
         )
-    survivors = [record for record in highlights if record["mutation"]["status"] == names.SURVIVED]
+    survivors = [record for record in highlights if record.status == Status.SURVIVED]
     if survivors:
         tell("Most telling survivors:")
     for record in survivors[:_MOST_SURVIVORS]:
@@ -58,7 +59,11 @@ def print_summary(folder: RunFolder, summary: dict[str, Any], console: Console) 
     tell(f"Report: {folder.file(REPORT)}")
 
 
-def summary_text(folder: RunFolder, summary: dict[str, Any], printer: Any = print_summary) -> str:
+def summary_text(
+    folder: RunFolder,
+    summary: Summary,
+    printer: Callable[[RunFolder, Summary, Console], None] = print_summary,
+) -> str:
     text = io.StringIO()
     printer(folder, summary, Console(file=text, width=100, highlight=False, force_jupyter=False))
     return text.getvalue().rstrip()
@@ -69,22 +74,21 @@ def cut(lines: list[str], most: int) -> list[str]:
     return lines[:most] + more
 
 
-def _table(summary: dict[str, Any]) -> Table:
+def _table(summary: Summary) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     table.add_column("operator", no_wrap=True)
-    counts = ("mutants", "killed", "survived", "equivalent")
-    for heading in (*counts, "survival"):
+    for heading in (*wording.COUNTS, "survival"):
         table.add_column(heading, justify="right")
     for kind, total in summary["by_kind"].items():
-        operators = {
-            name: row
-            for name, row in summary["by_operator"].items()
-            if (name in CONFIG_OPERATORS) == (kind == CONFIG)
-        }
-        for name, row in (*operators.items(), (f"all {kind} mutants", total)):
-            rate = row.get("estimated_survival_rate", row["survival_rate"])
-            shown = "~" * ("population" in row) + percent(rate)
-            table.add_row(
-                name, *(f"{row[count]:,}" for count in counts), shown, style="bold" * (row is total)
-            )
+        for name, row in summary["by_operator"].items():
+            if (name in CONFIG_OPERATORS) == (kind == Kind.CONFIG):
+                table.add_row(name, *_cells(row))
+        table.add_row(f"all {kind} mutants", *_cells(total), style="bold")
     return table
+
+
+def _cells(total: Totals) -> list[str]:
+    survival = percent(total["survival_rate"])
+    if "population" in total:
+        survival = f"~{percent(total['estimated_survival_rate'])}"
+    return [*(f"{total[count]:,}" for count in wording.COUNTS), survival]

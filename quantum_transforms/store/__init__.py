@@ -1,1 +1,1 @@
-"""The files of a run: their schemas, their encoding, and the folder that holds them."""
+"""The folder of a run: its identity, its checkpoints, its summary, and whether it is whole."""

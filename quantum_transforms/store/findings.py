@@ -2,39 +2,42 @@
 
 import json
 from collections import Counter
-from typing import Any
+from collections.abc import Sequence
+from typing import cast
 
 from quantum_transforms.errors import UsageError
+from quantum_transforms.records.finding import FaultKind, Finding, FindingName
+from quantum_transforms.records.summary import Summary, headline
+from quantum_transforms.records.tally import Counted, Dimension, Kind, total_of
 from quantum_transforms.storage import Storage
-from quantum_transforms.store.run_folder import FINDING_FILES, FINDINGS, MANIFEST, RunFolder
-from quantum_transforms.store.summary import headline, read_tallies, reused
-from quantum_transforms.verdicts.tally import RUN, Group
+from quantum_transforms.store.run_folder import FINDING_FILES, FINDINGS, RunFolder
+from quantum_transforms.store.summary import reused
 
-KINDS = ("wrong_result", "crash", "timeout", "refused")
-
-_NAMING = ("id", "branch", "route", "kind", "features")
+_RANK_OF_KIND = {kind.value: rank for rank, kind in enumerate(FaultKind)}
 
 
-def read_findings(folder: RunFolder) -> list[dict[str, Any]]:
+def read_findings(folder: RunFolder) -> list[Finding]:
     """The worst kinds first."""
-    found = list(folder.records(FINDING_FILES))
-    return sorted(
-        found,
-        key=lambda f: (KINDS.index(f["kind"]), f["branch"], f["route"], f["features"], f["id"]),
-    )
+
+    def order(each: Finding) -> tuple[int, str, str, list[str], str]:
+        rank = _RANK_OF_KIND[each["kind"]]
+        return rank, each["branch"], each["route"], each["features"], each["id"]
+
+    return sorted(folder.records(FINDING_FILES), key=order)
 
 
-def _write_findings(folder: RunFolder) -> None:
+def _write_findings(folder: RunFolder, findings: Sequence[Finding]) -> None:
     entries = []
-    for finding in read_findings(folder):
-        paths = {"repro": f"repros/{finding['id']}.qasm", "script": f"repros/{finding['id']}.py"}
-        folder.write_text(paths["repro"], finding.pop("qasm"))
-        folder.write_text(paths["script"], finding.pop("python"))
-        entries.append(finding | paths)
+    for finding in findings:
+        repro, script = f"repros/{finding['id']}.qasm", f"repros/{finding['id']}.py"
+        folder.write_text(repro, finding["qasm"])
+        folder.write_text(script, finding["python"])
+        fields = {name: value for name, value in finding.items() if name not in ("qasm", "python")}
+        entries.append(fields | {"repro": repro, "script": script})
     folder.write_json(FINDINGS, entries)
 
 
-def read_baseline(storage: Storage, path: str) -> list[dict[str, Any]]:
+def read_baseline(storage: Storage, path: str) -> list[FindingName]:
     """What names each finding in an earlier `findings.json`."""
     expected = "Expected the findings.json of an earlier run."
     try:
@@ -45,51 +48,47 @@ def read_baseline(storage: Storage, path: str) -> list[dict[str, Any]]:
         raise UsageError(f"--baseline: {path} holds no list. {expected}")
     for number, entry in enumerate(entries, 1):
         if not isinstance(entry, dict) or not all(
-            isinstance(entry.get(name), str) for name in _NAMING[1:4]
+            isinstance(entry.get(name), str) for name in ("branch", "route", "kind")
         ):
             raise UsageError(
                 f"--baseline: {path}, entry {number} lacks branch, route or kind. {expected}"
             )
-    return [{name: entry.get(name) for name in _NAMING} for entry in entries]
+    names = FindingName.__annotations__
+    return [cast(FindingName, {name: entry.get(name) for name in names}) for entry in entries]
 
 
-def _identity(finding: dict[str, Any]) -> str:
-    return json.dumps([finding[name] for name in _NAMING[:4]])
+def _identity(finding: FindingName) -> str:
+    # A baseline is a user's file, in which an id might be a list.
+    return json.dumps([finding["id"], finding["branch"], finding["route"], finding["kind"]])
 
 
-def conclude_hunt(folder: RunFolder) -> dict[str, Any]:
+def conclude_differential(folder: RunFolder) -> Summary:
     """Writes `findings.json` and the files that it names, and returns the summary."""
-    _write_findings(folder)
-    manifest, tallies, findings = (
-        folder.read_json(MANIFEST),
-        read_tallies(folder),
-        read_findings(folder),
-    )
-    options = manifest["options"]
-    baseline = options["baseline"] or []
+    manifest, tallies, findings = folder.manifest(), folder.tallies(), read_findings(folder)
+    _write_findings(folder, findings)
+    baseline = manifest["options"]["baseline"] or []
     known, seen = set(map(_identity, baseline)), set(map(_identity, findings))
-    totals = headline(tallies)
-    features: dict[str, dict[str, Any]] = {}
+    top = headline(tallies)
+    by_feature: dict[str, dict[str, dict[str, int]]] = {}
     for group, tally in sorted(tallies.items()):
-        if group.dimension == "feature":
-            features.setdefault(group.value, {})[group.kind] = {
-                name: int(n) for name, n in tally.items()
-            }
+        if group.dimension is Dimension.FEATURE:
+            counts = {state: int(count) for state, count in sorted(tally.items())}
+            by_feature.setdefault(group.value, {})[group.kind] = counts
     return {
         "format_version": manifest["format_version"],
         "run_id": manifest["run_id"],
         "differential": {
-            "programs": totals["controls"],
-            "programs_passed": totals["controls_passed"],
-            "programs_unexamined": int(tallies.get(Group("all", RUN), {}).get("unexamined", 0)),
+            "programs": top["controls"],
+            "programs_passed": top["controls_passed"],
+            "programs_unexamined": int(total_of(tallies, Kind.RUN).get(Counted.UNEXAMINED, 0)),
             "findings": len(findings),
             "by_kind": dict(Counter(finding["kind"] for finding in findings)),
             "new": [finding["id"] for finding in findings if _identity(finding) not in known],
             "gone": [entry for entry in baseline if _identity(entry) not in seen],
         },
-        "mutation": totals,
-        "by_feature": features,
+        "mutation": top,
+        "by_feature": by_feature,
         "reused": reused(tallies),
-        "options": options,
+        "options": manifest["options"],
         "versions": manifest["versions"],
     }

@@ -1,15 +1,21 @@
 """Whether the records of a finished run are all there."""
 
 import posixpath
-from typing import Any
 
-from quantum_transforms.store import avro
+from quantum_transforms.errors import UsageError
+from quantum_transforms.records import avro
+from quantum_transforms.records.summary import Summary
 from quantum_transforms.store import run_folder as files
 from quantum_transforms.store.run_folder import RunFolder
 
 _OF_EVERY_RUN = (
-    *(files.CONTROL_FILES, files.MUTANT_FILES, files.DISSENT_FILES, files.HIGHLIGHT_FILES),
-    *(files.SURVIVAL_FILES, files.TALLY_FILES, files.PLACE_FILES),
+    files.CONTROL_FILES,
+    files.MUTANT_FILES,
+    files.DISSENT_FILES,
+    files.HIGHLIGHT_FILES,
+    files.SURVIVAL_FILES,
+    files.TALLY_FILES,
+    files.PLACE_FILES,
 )
 
 
@@ -20,7 +26,10 @@ def list_shards(folder: RunFolder) -> None:
 
 def find_damage(folder: RunFolder) -> str | None:
     """What is wrong with a finished run's files, if anything."""
-    summary = folder.read_json(files.SUMMARY)
+    try:
+        summary = folder.summary()
+    except UsageError:
+        return f"{files.SUMMARY} is not whole"
     if summary["format_version"] == 1:
         return _damage_by_counts(folder, summary)
     if not folder.has(files.SHARDS):
@@ -47,7 +56,7 @@ def _name(path: str) -> str:
     return posixpath.basename(path.replace("\\", "/"))
 
 
-def _damage_by_counts(folder: RunFolder, summary: dict[str, Any]) -> str | None:
+def _damage_by_counts(folder: RunFolder, summary: Summary) -> str | None:
     """Format 1 has no list of its shards, so their names and the summary's counts stand in."""
     expected: dict[str, int | None] = dict.fromkeys(_OF_EVERY_RUN)
     expected[files.CONTROL_FILES] = summary["mutation"]["controls"]

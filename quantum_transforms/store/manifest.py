@@ -1,13 +1,27 @@
 """What identifies a run: its inputs, its options, and the versions that compute it."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import quantum_transforms
 from quantum_transforms.branches.installed import installed_versions
 from quantum_transforms.branches.registry import package_versions
+from quantum_transforms.records.avro import FORMAT_VERSION
+from quantum_transforms.records.summary import Options
 from quantum_transforms.seeds import digest
 from quantum_transforms.settings import Settings
+
+
+class Manifest(TypedDict):
+    """The content of `run.json`."""
+
+    format_version: int
+    command: str
+    run_id: str
+    inputs: str
+    """A hash of the cases."""
+    options: Options
+    versions: dict[str, str]
 
 
 def versions(settings: Settings) -> dict[str, str]:
@@ -23,11 +37,10 @@ def versions(settings: Settings) -> dict[str, str]:
     return found
 
 
-def build_manifest(
-    command: str, settings: Settings, inputs: str, **more_options: Any
-) -> dict[str, Any]:
+def build_manifest(command: str, settings: Settings, inputs: str, **more_options: Any) -> Manifest:
     """`inputs` is the text of the staged cases."""
     return {
+        "format_version": FORMAT_VERSION,
         "command": command,
         "run_id": settings.run_id,
         "inputs": digest(inputs),
@@ -36,7 +49,7 @@ def build_manifest(
     }
 
 
-def checkpoint_salt(manifest: dict[str, Any]) -> str:
+def checkpoint_salt(manifest: Manifest) -> str:
     """Work that has finished is the same under any timeout, and against any baseline."""
     options = {
         name: value

@@ -2,12 +2,16 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from quantum_transforms.errors import UsageError, describe
+from quantum_transforms.records import avro
+from quantum_transforms.records.record import Record
+from quantum_transforms.records.summary import Summary
+from quantum_transforms.records.tally import Dimension, Group, Tallies
 from quantum_transforms.storage import Storage, is_partial
-from quantum_transforms.store import avro
+from quantum_transforms.store.manifest import Manifest
 
 MANIFEST, SUMMARY, REPORT, CASES = "run.json", "summary.json", "report.html", "cases.jsonl"
 JUNIT, MARKDOWN, CSV, ELEMENTS = "junit.xml", "summary.md", "verdicts.csv", "mutation-report.json"
@@ -17,6 +21,7 @@ CONTROL_FILES, MUTANT_FILES = "verdicts-controls", "verdicts-mutants"
 DISSENT_FILES, HIGHLIGHT_FILES = "control_dissent", "highlights"
 SURVIVAL_FILES, TALLY_FILES, FINDING_FILES = "survival", "tallies", "findings"
 PLACE_FILES, SUITE_FILES, KILL_FILES = "places", "suites", "kill_matrix"
+EXPORT_ERROR_FILES = "export_errors"
 FINDINGS, SUGGESTIONS = "findings.json", "suggested_tests.json"
 
 SCHEMA_OF_FILES = {
@@ -27,6 +32,7 @@ SCHEMA_OF_FILES = {
     PLACE_FILES: "places",
     SUITE_FILES: "suite",
     KILL_FILES: "kills",
+    EXPORT_ERROR_FILES: "export_error",
 }
 
 
@@ -77,21 +83,44 @@ class RunFolder:
         shard = re.compile(rf"[/\\]{files}-\d{{5,}}-of-\d{{5,}}\.avro$")
         return list(filter(shard.search, self.storage.starting_with(self.path, f"{files}-")))
 
+    def check_shards_replaceable(self, files: str) -> None:
+        """For a pipeline of the user's own, which may be given any folder."""
+        if self.is_finished and self.has(MANIFEST):
+            raise UsageError(f"{self.path} holds a finished run. Write to another folder.")
+        for path in self.shards(files):
+            if not avro.is_ours(self.storage.read(path, avro.MOST_HEADER_BYTES)):
+                raise UsageError(f"{path} is in the way, and is no file of ours. Move it.")
+
     def records(self, files: str) -> Iterator[Any]:
-        """Those of `FILES-*.avro`."""
+        """Those of `FILES-*.avro`, as fastavro reads them."""
         for path in self.shards(files):
             try:
                 yield from avro.read_file(SCHEMA_OF_FILES[files], self.storage.read(path))
             except avro.DAMAGE as error:
                 raise UsageError(f"{path} is damaged: {describe(error)}") from None
 
-    def claim(self, manifest: dict[str, Any]) -> bool:
+    def verdicts(self, files: str) -> Iterator[Record]:
+        return map(Record.from_avro, self.records(files))
+
+    def tallies(self) -> Tallies:
+        return {
+            Group(Dimension(each["dimension"]), each["kind"], each["value"]): each["counters"]
+            for each in self.records(TALLY_FILES)
+        }
+
+    def manifest(self) -> Manifest:
+        return self.read_json(MANIFEST)
+
+    def summary(self) -> Summary:
+        return self.read_json(SUMMARY)
+
+    def claim(self, manifest: Manifest) -> bool:
         """Takes the folder for a run, and says whether that run has been here before.
 
         Changes nothing, and raises, if the folder holds anything else.
         """
-        manifest = json.loads(json.dumps({"format_version": avro.FORMAT_VERSION, **manifest}))
-        if self.has(MANIFEST):
+        manifest = json.loads(json.dumps(manifest))
+        if self._has_our_manifest():
             if differences := _differences(self.read_json(MANIFEST), manifest):
                 raise UsageError(
                     f"--run_id: {self.path} holds a run with other {differences}. Choose another "
@@ -105,6 +134,10 @@ class RunFolder:
             )
         self.write_json(MANIFEST, manifest)
         return False
+
+    def _has_our_manifest(self) -> bool:
+        found = self.read_json(MANIFEST) if self.has(MANIFEST) else None
+        return isinstance(found, dict) and "format_version" in found
 
     def start_attempt(self) -> "RunFolder":
         """The folder that a new attempt writes to, cleared of what an unfinished one left.
@@ -142,7 +175,7 @@ class RunFolder:
         self.storage.remove_empty_folders(self.path)
 
 
-def _differences(old: dict[str, Any], new: dict[str, Any]) -> str:
+def _differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> str:
     found = []
     for part, value in new.items():
         before = old.get(part)

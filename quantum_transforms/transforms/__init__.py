@@ -1,11 +1,4 @@
-"""The public PTransforms; the only package that imports Beam. See docs/transforms.md."""
+"""The public PTransforms, each a thin one over a function of `stages`. See docs/transforms.md."""
 
-import logging
-
-# Beam warns, on import, of every optional Google library that is not installed.
-_usual = logging.root.manager.disable
-logging.disable(max(_usual, logging.WARNING))
-try:
-    import apache_beam  # noqa: F401
-finally:
-    logging.disable(_usual)
+# That package imports Beam without its warnings, and so has to come first.
+import quantum_transforms.runner  # noqa: F401

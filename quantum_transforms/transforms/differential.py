@@ -12,24 +12,42 @@ from typing import Any, NamedTuple
 import apache_beam as beam
 
 from quantum_transforms import progress
-from quantum_transforms.differential.examining import Suspect, examine, run_routes
+from quantum_transforms.differential.examining import RawFinding, examine
 from quantum_transforms.differential.findings import (
-    investigate,
     merge_findings,
-    merge_suspects,
-    suspect_key,
+    merge_raw_findings,
+    raw_finding_key,
+    shrink_finding,
 )
+from quantum_transforms.differential.routing import run_routes
 from quantum_transforms.differential.sources import generated_cases
+from quantum_transforms.runner.avro_sink import encode_blocks, write_blocks
+from quantum_transforms.runner.concurrency import FlatMapInWorkers
 from quantum_transforms.store.run_folder import FINDING_FILES
-from quantum_transforms.transforms.concurrency import FlatMapInWorkers
 from quantum_transforms.transforms.mutation import ExpandMutants, JoinBranches, RunBranch
 from quantum_transforms.transforms.reading import emit_cases
 from quantum_transforms.transforms.stage import KEYED, Merge, Stage, count_case
-from quantum_transforms.transforms.writing import encode_blocks, write_blocks
 
 
 class GeneratePrograms(beam.PTransform):
-    """Emits `count` generated programs as `Case`s, of every family or of those named."""
+    """The source of a differential pipeline.
+
+    Args:
+        count: How many programs to generate.
+        families: The names of those to draw from; by default, all.
+        seed: Fixes the programs.
+
+    Returns:
+        A `Case` for each program.
+
+    Example:
+        >>> import apache_beam as beam
+        >>> import quantum_transforms as qt
+        >>> with beam.Pipeline(qt.local_runner()) as pipeline:
+        ...     cases = pipeline | qt.GeneratePrograms(1, ["echo"])
+        ...     _ = cases | beam.Map(lambda case: print(case.case_id))
+        echo-0000
+    """
 
     def __init__(self, count: int, families: Sequence[str] = (), seed: int = 0) -> None:
         super().__init__()
@@ -40,15 +58,53 @@ class GeneratePrograms(beam.PTransform):
 
 
 class RunRoutes(RunBranch):
-    """`(key, Docket)` in, `(key, outcomes)` out: what each route of the branch made of it."""
+    """Sends each program that `ExpandMutants` emits through every route of one branch.
+
+    Args:
+        name: One of the branches of the settings.
+        settings: The options of the run. Give all stages of one pipeline the same.
+
+    Returns:
+        `(key, outcomes)`, with what each route made of the program.
+
+    Example:
+        >>> import apache_beam as beam
+        >>> import quantum_transforms as qt
+        >>> settings = qt.Settings(branches="cirq", operators="none")
+        >>> with beam.Pipeline(qt.local_runner()) as pipeline:
+        ...     prepared = pipeline | qt.GeneratePrograms(1, ["echo"]) | qt.ExpandMutants(settings)
+        ...     outcomes = prepared | qt.RunRoutes("cirq", settings) | beam.Values()
+        ...     _ = outcomes | beam.Map(lambda each: print(each[0].answer.route, each[0].fault))
+        translated None
+    """
 
     answer = staticmethod(run_routes)
 
 
 class Examine(Stage):
-    """What `JoinBranches` emits in, `(batches, suspects)` out.
+    """Holds the outcomes that `JoinBranches` emits against the exact reference.
 
-    Each program gives one `Batch` with its record, and a `Suspect` for each route that failed it.
+    Args:
+        settings: The options of the run. Give all stages of one pipeline the same.
+        checkpoints: Where finished work is kept, for resuming. The commands give this.
+
+    Returns:
+        `(batches, raw findings)`. Each program gives one batch with its record, and a raw finding
+        for each route that failed it.
+
+    Example:
+        >>> import apache_beam as beam
+        >>> import quantum_transforms as qt
+        >>> import pathlib, tempfile
+        >>> folder = pathlib.Path(tempfile.mkdtemp())
+        >>> _ = (folder / "p.qasm").write_text("OPENQASM 2.0; qreg q[1]; U(1,0,0) q; barrier q;")
+        >>> settings = qt.Settings(branches="cirq", operators="none")
+        >>> with beam.Pipeline(qt.local_runner()) as pipeline:
+        ...     prepared = pipeline | qt.ReadCases(programs=folder) | qt.ExpandMutants(settings)
+        ...     outcomes = {"cirq": prepared | qt.RunRoutes("cirq", settings)}
+        ...     batches, raw = (prepared, outcomes) | qt.JoinBranches() | qt.Examine(settings)
+        ...     _ = raw | beam.Map(lambda each: print(each.fault.route, each.fault.kind))
+        imported refused
     """
 
     def expand(self, joined: Any) -> Any:
@@ -60,33 +116,55 @@ class Examine(Stage):
 
 
 def _count_examined(output: Any, _outputs: int) -> int:
-    if isinstance(output, Suspect):
+    if isinstance(output, RawFinding):
         return 1
     count_case(output)
     return 0
 
 
 class ShrinkFaults(Stage):
-    """`Suspect` in, one dict out for each distinct fault, as in `schemas/finding.avsc`."""
+    """Shrinks the raw findings that `Examine` emits, and merges those with one cause.
 
-    def expand(self, suspects: Any) -> Any:
+    Args:
+        settings: The options of the run. Give all stages of one pipeline the same.
+        checkpoints: Where finished work is kept, for resuming. The commands give this.
+
+    Returns:
+        A dict for each distinct fault, as in `schemas/finding.avsc`.
+
+    Example:
+        >>> import apache_beam as beam
+        >>> import quantum_transforms as qt
+        >>> import pathlib, tempfile
+        >>> folder = pathlib.Path(tempfile.mkdtemp())
+        >>> _ = (folder / "p.qasm").write_text("OPENQASM 2.0; qreg q[1]; U(1,0,0) q; barrier q;")
+        >>> settings = qt.Settings(branches="cirq", operators="none")
+        >>> with beam.Pipeline(qt.local_runner()) as pipeline:
+        ...     prepared = pipeline | qt.ReadCases(programs=folder) | qt.ExpandMutants(settings)
+        ...     outcomes = {"cirq": prepared | qt.RunRoutes("cirq", settings)}
+        ...     batches, raw = (prepared, outcomes) | qt.JoinBranches() | qt.Examine(settings)
+        ...     _ = raw | qt.ShrinkFaults(settings) | beam.Map(lambda each: print(each["features"]))
+        ['barrier']
+    """
+
+    def expand(self, raw_findings: Any) -> Any:
         dispatch = self.dispatch
         return (
-            suspects
-            | beam.Map(lambda suspect: (suspect_key(suspect), suspect)).with_output_types(KEYED)
-            | "MergeSuspects" >> beam.CombinePerKey(Merge(merge_suspects))
+            raw_findings
+            | beam.Map(lambda raw: (raw_finding_key(raw), raw)).with_output_types(KEYED)
+            | "MergeRawFindings" >> beam.CombinePerKey(Merge(merge_raw_findings))
             | beam.MapTuple(_count_due)
             | beam.Reshuffle()
-            | FlatMapInWorkers(lambda suspect: [investigate(suspect, dispatch)], self.settings)
+            | FlatMapInWorkers(lambda raw: [shrink_finding(raw, dispatch)], self.settings)
             | beam.Map(_count_done).with_output_types(KEYED)
             | "MergeFindings" >> beam.CombinePerKey(Merge(merge_findings))
             | beam.Values()
         )
 
 
-def _count_due(_key: str, suspect: Any) -> Any:
+def _count_due(_key: str, raw: Any) -> Any:
     progress.counts[progress.WORK_DUE] += 1
-    return suspect
+    return raw
 
 
 def _count_done(finding: Any) -> Any:
@@ -94,26 +172,70 @@ def _count_done(finding: Any) -> Any:
     return finding["id"], finding
 
 
-class Hunt(NamedTuple):
+class DifferentialOutputs(NamedTuple):
     batches: Any
     findings: Any
 
 
 class RunDifferentialTest(Stage):
-    """The `Case`s of programs in, `(batches, findings)` out: the whole graph above."""
+    """The whole differential graph, from `ExpandMutants` to `ShrinkFaults`. It takes `Case`s.
+
+    Args:
+        settings: The options of the run. Give all stages of one pipeline the same.
+        checkpoints: Where finished work is kept, for resuming. The commands give this.
+
+    Returns:
+        `(batches, findings)`.
+
+    Example:
+        >>> import apache_beam as beam
+        >>> import quantum_transforms as qt
+        >>> import pathlib, tempfile
+        >>> folder = pathlib.Path(tempfile.mkdtemp())
+        >>> _ = (folder / "p.qasm").write_text("OPENQASM 2.0; qreg q[1]; U(1,0,0) q; barrier q;")
+        >>> settings = qt.Settings(branches="cirq", operators="none")
+        >>> with beam.Pipeline(qt.local_runner()) as pipeline:
+        ...     cases = pipeline | qt.ReadCases(programs=folder)
+        ...     batches, findings = cases | qt.RunDifferentialTest(settings)
+        ...     _ = findings | beam.Map(lambda each: print(each["kind"], each["features"]))
+        refused ['barrier']
+    """
 
     def expand(self, cases: Any) -> Any:
         settings = self.settings.model_copy(update={"operators": ()})
-        dockets = cases | ExpandMutants(settings, self.checkpoints)
-        outcomes = {name: dockets | RunRoutes(name, settings) for name in settings.specs}
-        batches, suspects = (
-            (dockets, outcomes) | JoinBranches() | Examine(self.settings, self.checkpoints)
+        prepared_cases = cases | ExpandMutants(settings, self.checkpoints)
+        outcomes = {name: prepared_cases | RunRoutes(name, settings) for name in settings.specs}
+        batches, raw_findings = (
+            (prepared_cases, outcomes) | JoinBranches() | Examine(self.settings, self.checkpoints)
         )
-        return Hunt(batches, suspects | ShrinkFaults(self.settings, self.checkpoints))
+        return DifferentialOutputs(
+            batches, raw_findings | ShrinkFaults(self.settings, self.checkpoints)
+        )
 
 
 class WriteFindings(beam.PTransform):
-    """Findings in; writes `folder/findings-*.avro`."""
+    """Writes findings as `findings-*.avro`.
+
+    Args:
+        folder: On any Beam file system.
+
+    Returns:
+        The names of the files.
+
+    Example:
+        >>> import apache_beam as beam
+        >>> import quantum_transforms as qt
+        >>> import pathlib, tempfile
+        >>> folder = pathlib.Path(tempfile.mkdtemp())
+        >>> _ = (folder / "p.qasm").write_text("OPENQASM 2.0; qreg q[1]; U(1,0,0) q; barrier q;")
+        >>> settings = qt.Settings(branches="cirq", operators="none")
+        >>> with beam.Pipeline(qt.local_runner()) as pipeline:
+        ...     cases = pipeline | qt.ReadCases(programs=folder)
+        ...     batches, findings = cases | qt.RunDifferentialTest(settings)
+        ...     _ = findings | qt.WriteFindings(folder)
+        >>> len(list(folder.glob("findings-*.avro")))
+        1
+    """
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         super().__init__()

@@ -13,36 +13,74 @@ from typing import Any, NamedTuple
 import apache_beam as beam
 
 from quantum_transforms import progress
+from quantum_transforms.branches.answers import BranchStatus
 from quantum_transforms.cases.case import Case
 from quantum_transforms.errors import UsageError, unknown_name
+from quantum_transforms.runner.concurrency import FlatMapInWorkers
+from quantum_transforms.scoring.prepared_case import PreparedCase
+from quantum_transforms.scoring.slices import Slice
 from quantum_transforms.settings import Settings
-from quantum_transforms.transforms.concurrency import FlatMapInWorkers
+from quantum_transforms.stages.branching import run_branch
+from quantum_transforms.stages.expanding import expand_case
+from quantum_transforms.stages.judging import judge_case
+from quantum_transforms.stages.scoring import score_slice
 from quantum_transforms.transforms.stage import KEYED, Stage, count_case, count_records
-from quantum_transforms.verdicts import names
-from quantum_transforms.work.case_stages import Docket, expand_case, judge_case, run_branch
-from quantum_transforms.work.slice_stage import score_slice
-from quantum_transforms.work.slices import Slice
 
-_DOCKET = ""
+_CASE = ""
 
 
 class ExpandMutants(Stage):
-    """`Case` in, `(run_id-case_id, Docket)` out: the parsed case with its choice of mutants."""
+    """Reads each `Case`'s program, and chooses its mutants.
+
+    Args:
+        settings: The options of the run. Give all stages of one pipeline the same.
+        checkpoints: Where finished work is kept, for resuming. The commands give this.
+
+    Returns:
+        `(key, prepared case)` for each, where the key is `run_id-case_id`.
+
+    Example:
+        >>> import apache_beam as beam
+        >>> import quantum_transforms as qt
+        >>> rows = [{"grover.marked_state": "10", "test.expected": "10"}]
+        >>> settings = qt.Settings(branches="cirq", operators="none", run_id="r")
+        >>> with beam.Pipeline(qt.local_runner()) as pipeline:
+        ...     prepared = pipeline | qt.ReadCases(rows=rows) | qt.ExpandMutants(settings)
+        ...     _ = prepared | beam.Keys() | beam.Map(print)
+        r-case-000
+    """
 
     def expand(self, cases: Any) -> Any:
         dispatch = self.dispatch
 
-        def expand(case: Case) -> Iterator[tuple[str, Docket]]:
-            for docket in expand_case(case, dispatch):
-                yield f"{dispatch.settings.run_id}-{docket.experiment.case.case_id}", docket
+        def expand(case: Case) -> Iterator[tuple[str, PreparedCase]]:
+            for prepared in expand_case(case, dispatch):
+                yield f"{dispatch.settings.run_id}-{prepared.case.case_id}", prepared
 
         return cases | FlatMapInWorkers(expand, self.settings).with_output_types(KEYED)
 
 
 class RunBranch(Stage):
-    """`(key, Docket)` in, `(key, answers)` out: exactly one element for each, whatever happens.
+    """Has one branch run the controls and config mutants that `ExpandMutants` emits.
 
-    There is an `Answer` for each control and config mutant, or None where it was not to be run.
+    Args:
+        name: One of the branches of the settings.
+        settings: The options of the run. Give all stages of one pipeline the same.
+
+    Returns:
+        `(key, answers)`, exactly once for each key, whatever happens. There is an answer for each
+        control and config mutant, or None where it was not to be run.
+
+    Example:
+        >>> import apache_beam as beam
+        >>> import quantum_transforms as qt
+        >>> rows = [{"grover.marked_state": "10", "test.expected": "10"}]
+        >>> settings = qt.Settings(branches="cirq", operators="none")
+        >>> with beam.Pipeline(qt.local_runner()) as pipeline:
+        ...     prepared = pipeline | qt.ReadCases(rows=rows) | qt.ExpandMutants(settings)
+        ...     answers = prepared | qt.RunBranch("cirq", settings) | beam.Values()
+        ...     _ = answers | beam.Map(lambda each: print(each[0].histogram.top()))
+        10
     """
 
     answer: Any = staticmethod(run_branch)
@@ -56,36 +94,56 @@ class RunBranch(Stage):
     def default_label(self) -> str:
         return f"{type(self).__name__}({self.name})"
 
-    def expand(self, dockets: Any) -> Any:
+    def expand(self, prepared_cases: Any) -> Any:
         dispatch, name, answer = self.dispatch, self.name, self.answer
 
-        def run(keyed: tuple[str, Docket]) -> Iterator[tuple[str, Any]]:
+        def run(keyed: tuple[str, PreparedCase]) -> Iterator[tuple[str, Any]]:
             yield keyed[0], answer(keyed[1], name, dispatch)
             progress.counts[progress.ANSWERS] += 1
 
-        return dockets | FlatMapInWorkers(run, self.settings).with_output_types(KEYED)
+        return prepared_cases | FlatMapInWorkers(run, self.settings).with_output_types(KEYED)
 
 
 class JoinBranches(beam.PTransform):
-    """`(dockets, {branch: answers})` in, `(Docket, {branch: answers})` out, one for each key."""
+    """Joins the answers of the branches, with `CoGroupByKey`.
+
+    It takes a pair: what `ExpandMutants` emits, and by name what each `RunBranch` does.
+
+    Returns:
+        `(prepared case, answers by branch)`, once for each key.
+
+    Example:
+        >>> import apache_beam as beam
+        >>> import quantum_transforms as qt
+        >>> rows = [{"grover.marked_state": "10", "test.expected": "10"}]
+        >>> settings = qt.Settings(branches="cirq", operators="none")
+        >>> with beam.Pipeline(qt.local_runner()) as pipeline:
+        ...     prepared = pipeline | qt.ReadCases(rows=rows) | qt.ExpandMutants(settings)
+        ...     answers = {"cirq": prepared | qt.RunBranch("cirq", settings)}
+        ...     joined = (prepared, answers) | qt.JoinBranches()
+        ...     _ = joined | beam.Map(lambda pair: print(list(pair[1])))
+        ['cirq']
+    """
 
     def expand(self, inputs: Any) -> Any:
-        dockets, answers = inputs
-        return {_DOCKET: dockets, **answers} | beam.CoGroupByKey() | beam.MapTuple(_one_vote_each)
+        prepared_cases, answers = inputs
+        return (
+            {_CASE: prepared_cases, **answers} | beam.CoGroupByKey() | beam.MapTuple(_one_vote_each)
+        )
 
 
 def _one_vote_each(key: str, groups: Any) -> Any:
     """Of results delivered twice it takes one, and the same one in whatever order they came."""
-    if not (dockets := list(groups[_DOCKET])):
-        raise ValueError(f"got answers for the key {key!r}, but no docket")
+    if not (prepared_cases := list(groups[_CASE])):
+        raise ValueError(f"got answers for the key {key!r}, but no case")
     replies = {
-        name: min(groups[name], key=_failures, default=None) for name in groups if name != _DOCKET
+        name: min(groups[name], key=_failures, default=None) for name in groups if name != _CASE
     }
-    return dockets[0], replies
+    return prepared_cases[0], replies
 
 
 def _failures(reply: Any) -> list[tuple[bool, str]]:
-    return [(each.status != names.OK, each.message) for each in reply if each]
+    return [(each.status is not BranchStatus.OK, each.message) for each in reply if each]
 
 
 class Judged(NamedTuple):
@@ -94,10 +152,28 @@ class Judged(NamedTuple):
 
 
 class Judge(Stage):
-    """What `JoinBranches` emits in, `(batches, slices)` out.
+    """Judges what `JoinBranches` emits, and cuts the gate mutants into slices.
 
-    Each case gives one `Batch`, with the records of its controls and config mutants, and a `Slice`
-    for each part of its gate mutants.
+    Args:
+        settings: The options of the run. Give all stages of one pipeline the same.
+        checkpoints: Where finished work is kept, for resuming. The commands give this.
+
+    Returns:
+        `(batches, slices)`. Each case gives one batch, with the records of its controls and config
+        mutants, and a slice for each part of its gate mutants.
+
+    Example:
+        >>> import apache_beam as beam
+        >>> import quantum_transforms as qt
+        >>> rows = [{"grover.marked_state": "10", "test.expected": "10"}]
+        >>> settings = qt.Settings(branches="cirq", operators="none")
+        >>> with beam.Pipeline(qt.local_runner()) as pipeline:
+        ...     prepared = pipeline | qt.ReadCases(rows=rows) | qt.ExpandMutants(settings)
+        ...     answers = {"cirq": prepared | qt.RunBranch("cirq", settings)}
+        ...     batches, slices = (prepared, answers) | qt.JoinBranches() | qt.Judge(settings)
+        ...     records = batches | qt.ExtractVerdicts()
+        ...     _ = records | beam.Map(lambda record: print(record["assert"]["verdict"]))
+        PASS
     """
 
     def expand(self, joined: Any) -> Any:
@@ -110,21 +186,42 @@ class Judge(Stage):
 
 def _count_judged(output: Any, _outputs: int) -> int:
     if isinstance(output, Slice):
-        progress.counts[progress.WORK_DUE] += output.part.size
+        progress.counts[progress.WORK_DUE] += output.mutants.size
         return 1
     count_case(output)
     return 0
 
 
 class ScoreMutants(Stage):
-    """`Slice` in, `Batch` out, with one record for each gate mutant. A `Batch` passes through."""
+    """Scores the slices that `Judge` emits. A batch passes through.
+
+    Args:
+        settings: The options of the run. Give all stages of one pipeline the same.
+        checkpoints: Where finished work is kept, for resuming. The commands give this.
+
+    Returns:
+        A batch for each slice, with one record for each gate mutant.
+
+    Example:
+        >>> import apache_beam as beam
+        >>> import quantum_transforms as qt
+        >>> rows = [{"grover.marked_state": "10", "test.expected": "10"}]
+        >>> settings = qt.Settings(branches="cirq", operators="gate.remove")
+        >>> with beam.Pipeline(qt.local_runner()) as pipeline:
+        ...     prepared = pipeline | qt.ReadCases(rows=rows) | qt.ExpandMutants(settings)
+        ...     answers = {"cirq": prepared | qt.RunBranch("cirq", settings)}
+        ...     batches, slices = (prepared, answers) | qt.JoinBranches() | qt.Judge(settings)
+        ...     operators = slices | qt.ScoreMutants(settings) | qt.SumSurvival()
+        ...     _ = operators | beam.Map(lambda each: print(each["operator"]))
+        gate.remove
+    """
 
     def expand(self, slices: Any) -> Any:
         dispatch = self.dispatch
 
-        def score(piece: Any) -> Iterator[tuple[Any, bool]]:
-            is_slice = isinstance(piece, Slice)
-            yield score_slice(piece, dispatch) if is_slice else piece, is_slice
+        def score(element: Any) -> Iterator[tuple[Any, bool]]:
+            is_slice = isinstance(element, Slice)
+            yield score_slice(element, dispatch) if is_slice else element, is_slice
 
         # What one element fans out to stays on its worker unless it is shuffled.
         return (
@@ -143,11 +240,31 @@ def _count_scored(batch: Any, is_new: bool) -> Any:
 
 
 class RunMutationTest(Stage):
-    """`Case` in, `Batch` out: the whole graph above."""
+    """The whole mutation graph, from `ExpandMutants` to `ScoreMutants`. It takes `Case`s.
+
+    Args:
+        settings: The options of the run. Give all stages of one pipeline the same.
+        checkpoints: Where finished work is kept, for resuming. The commands give this.
+
+    Returns:
+        Batches, which hold a record for each control and each mutant.
+
+    Example:
+        >>> import apache_beam as beam
+        >>> import quantum_transforms as qt
+        >>> rows = [{"grover.marked_state": "10", "test.expected": "10"}]
+        >>> settings = qt.Settings(branches="cirq", operators="marked_state.bitflip")
+        >>> with beam.Pipeline(qt.local_runner()) as pipeline:
+        ...     batches = pipeline | qt.ReadCases(rows=rows) | qt.RunMutationTest(settings)
+        ...     _ = batches | qt.SumScores() | beam.Map(lambda scores: print(scores["killed"]))
+        2
+    """
 
     def expand(self, cases: Any) -> Any:
-        dockets = cases | ExpandMutants(self.settings, self.checkpoints)
-        answers = {name: dockets | RunBranch(name, self.settings) for name in self.settings.specs}
-        judged = (dockets, answers) | JoinBranches() | Judge(self.settings, self.checkpoints)
+        prepared_cases = cases | ExpandMutants(self.settings, self.checkpoints)
+        answers = {
+            name: prepared_cases | RunBranch(name, self.settings) for name in self.settings.specs
+        }
+        judged = (prepared_cases, answers) | JoinBranches() | Judge(self.settings, self.checkpoints)
         # A Flatten after the scoring would make the in-process runner hold every record in memory.
         return tuple(judged) | beam.Flatten() | ScoreMutants(self.settings, self.checkpoints)

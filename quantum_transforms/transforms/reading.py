@@ -7,19 +7,37 @@ from typing import Any
 import apache_beam as beam
 
 from quantum_transforms.cases.case import Case
+from quantum_transforms.runner.files import BeamStorage
 from quantum_transforms.settings import Settings
-from quantum_transforms.transforms.files import BeamStorage
-from quantum_transforms.work.loading import load_cases
+from quantum_transforms.stages.reading import load_cases
 
 _Path = str | os.PathLike[str]
 
 
 class ReadCases(beam.PTransform):
-    """Emits a `Case` for each row or suite of a matrix, and for each program file.
+    """The source of a pipeline. With no cases given, it emits those of the demo.
 
-    Give a `matrix` file or its `rows` as dicts, and any `programs` (files, folders or globs), or a
-    folder of ready-made `mutants`. With none of them it emits the demo.
-    Bad input raises `UsageError` here, at construction.
+    Args:
+        settings: The options of the run, against which the rows are checked.
+        matrix: The path of a matrix file.
+        rows: In place of a file, the rows as dicts from column to value.
+        programs: OpenQASM files, folders or globs.
+        mutants: A folder of ready-made mutants.
+
+    Returns:
+        A `Case` for each row or suite of the matrix, and for each program.
+
+    Raises:
+        UsageError: At construction, for a bad matrix or a path that matches nothing.
+
+    Example:
+        >>> import apache_beam as beam
+        >>> import quantum_transforms as qt
+        >>> rows = [{"grover.marked_state": "10", "test.expected": "10"}]
+        >>> with beam.Pipeline(qt.local_runner()) as pipeline:
+        ...     cases = pipeline | qt.ReadCases(rows=rows)
+        ...     _ = cases | beam.Map(lambda case: print(case.case_id))
+        case-000
     """
 
     def __init__(
@@ -48,19 +66,3 @@ class ReadCases(beam.PTransform):
 
 def emit_cases(begin: Any, cases: Iterable[Case]) -> Any:
     return begin | beam.Create([case.to_json() for case in cases]) | beam.Map(Case.from_json)
-
-
-class ReadStagedCases(beam.PTransform):
-    """Emits the cases in a file of `Case.to_json` lines, which keeps them out of the graph."""
-
-    def __init__(self, path: str) -> None:
-        super().__init__()
-        self.path = path
-
-    def expand(self, begin: Any) -> Any:
-        lines = begin | beam.Create([self.path]) | beam.FlatMap(_lines)
-        return lines | beam.Reshuffle() | beam.Map(Case.from_json)
-
-
-def _lines(path: str) -> list[str]:
-    return BeamStorage().read(path).decode().splitlines()

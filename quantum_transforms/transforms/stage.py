@@ -6,12 +6,12 @@ import apache_beam as beam
 from apache_beam.metrics import Metrics
 
 from quantum_transforms.errors import UsageError
+from quantum_transforms.records.batch import Batch
+from quantum_transforms.runner.files import BeamStorage
 from quantum_transforms.settings import Settings
+from quantum_transforms.stages.dispatch import Dispatch
 from quantum_transforms.store.checkpoints import Checkpoints
-from quantum_transforms.transforms.files import BeamStorage
-from quantum_transforms.verdicts import names
-from quantum_transforms.work.batches import Batch
-from quantum_transforms.work.dispatch import Dispatch
+from quantum_transforms.verdicts.status import Status
 
 METRICS_NAMESPACE = "quantum_transforms"
 
@@ -61,8 +61,8 @@ def count_case(batch: Batch) -> None:
 def count_records(batch: Batch) -> None:
     counters = {
         "mutants": batch.count_mutants(),
-        "kills": batch.count(names.KILLED),
-        "failures": batch.count(names.ERRED, names.CONTROL_DISSENT),
+        "kills": batch.count(Status.KILLED),
+        "failures": batch.count(Status.ERROR, Status.CONTROL_DISSENT),
     }
     for name, amount in counters.items():
         Metrics.counter(METRICS_NAMESPACE, name).inc(amount)

@@ -5,41 +5,55 @@ from typing import Any
 
 import apache_beam as beam
 
+from quantum_transforms.records.suite import merge_suite_kills
+from quantum_transforms.runner.avro_sink import encode_blocks, write_blocks
+from quantum_transforms.runner.concurrency import FlatMapInWorkers
+from quantum_transforms.runner.files import BeamStorage
+from quantum_transforms.stages.reviewing import review
 from quantum_transforms.storage import file_name
 from quantum_transforms.store.run_folder import KILL_FILES, SUITE_FILES
-from quantum_transforms.transforms.concurrency import FlatMapInWorkers
-from quantum_transforms.transforms.files import BeamStorage
 from quantum_transforms.transforms.stage import KEYED, Merge, Stage
-from quantum_transforms.transforms.writing import encode_blocks, write_blocks
-from quantum_transforms.work.benches import load_engine
-from quantum_transforms.work.suites import merge_facts, review_suite
-from quantum_transforms.work.workers import Need
 
 
 class ReviewSuites(Stage):
-    """`Batch` in, one dict out for each program, as in `schemas/suite.avsc`.
+    """From batches: what each row of a suite kills, and rows that would kill the survivors.
 
-    It has what each row kills, the smallest subset found, and rows that would kill the survivors.
+    Args:
+        settings: The options of the run. Give all stages of one pipeline the same.
+        checkpoints: Where finished work is kept, for resuming. The commands give this.
+
+    Returns:
+        A dict for each program, as in `schemas/suite.avsc`.
+
+    Example:
+        >>> import apache_beam as beam
+        >>> import quantum_transforms as qt
+        >>> import pathlib, tempfile
+        >>> folder = pathlib.Path(tempfile.mkdtemp())
+        >>> _ = (folder / "p.qasm").write_text("qubit q; U(pi, 0, 0) q;")
+        >>> settings = qt.Settings(branches="cirq", operators="gate.remove")
+        >>> with beam.Pipeline(qt.local_runner()) as pipeline:
+        ...     batches = pipeline | qt.ReadCases(programs=folder) | qt.RunMutationTest(settings)
+        ...     reviews = batches | qt.ReviewSuites(settings)
+        ...     _ = reviews | beam.Map(lambda review: print(review["tests"]))
+        [{'case_id': 'case-000', 'kills': 1, 'own_kills': 1}]
     """
 
     def expand(self, batches: Any) -> Any:
         dispatch = self.dispatch
-        needs: list[Need] = [(load_engine,)]
-        if self.settings.engine == "native":
-            needs.append(dispatch.framework(self.settings.mutated))
         return (
             batches
-            | beam.FlatMap(_facts_by_suite).with_output_types(KEYED)
-            | beam.CombinePerKey(Merge(merge_facts))
+            | beam.FlatMap(_kills_by_suite).with_output_types(KEYED)
+            | beam.CombinePerKey(Merge(merge_suite_kills))
             | FlatMapInWorkers(
-                lambda pair: [dispatch.call(needs, review_suite, pair[1], cases=1000)],
+                lambda pair: [review(pair[1], dispatch)],
                 self.settings,
             )
         )
 
 
-def _facts_by_suite(batch: Any) -> Iterable[Any]:
-    return [(facts.subject.rows[0].case_id, facts) for facts in batch.suite_facts]
+def _kills_by_suite(batch: Any) -> Iterable[Any]:
+    return [(kills.target.case.case_id, kills) for kills in batch.suite_kills]
 
 
 class WriteSuites(Stage):

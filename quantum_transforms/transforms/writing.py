@@ -1,84 +1,73 @@
 """The sinks of the pipeline."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.io.filebasedsink import FileBasedSink
-from apache_beam.io.filesystem import CompressionTypes
 
+from quantum_transforms.mutation.export import Export
+from quantum_transforms.records.batch import Batch
+from quantum_transforms.records.highlights import MOST_CHUNKS
+from quantum_transforms.records.tally import Group
+from quantum_transforms.runner.avro_sink import encode_blocks, write_blocks
+from quantum_transforms.runner.files import BeamStorage
 from quantum_transforms.settings import Settings
-from quantum_transforms.store import avro
+from quantum_transforms.stages.exporting import export_batch
 from quantum_transforms.store import run_folder as files
-from quantum_transforms.transforms.files import BeamStorage
-from quantum_transforms.transforms.results import SumTallies, survival_records
-from quantum_transforms.verdicts.tally import Group
-from quantum_transforms.work.export import Export
-from quantum_transforms.work.highlights import MOST_CHUNKS
-
-
-class _BlockSink(FileBasedSink):
-    """Avro files, from blocks that are encoded already. Beam renames them into place at the end."""
-
-    def __init__(self, prefix: str, schema: str) -> None:
-        super().__init__(
-            prefix,
-            coder=beam.coders.BytesCoder(),
-            file_name_suffix=".avro",
-            compression_type=CompressionTypes.UNCOMPRESSED,
-        )
-        self.schema = schema
-
-    def open(self, temp_path: str) -> Any:
-        file = super().open(temp_path)
-        file.write(avro.header(self.schema))
-        return file
-
-    def write_record(self, file: Any, block: bytes) -> None:
-        file.write(block)
-
-
-def encode_blocks(schema: str) -> Any:
-    """Records in, and a block for each out."""
-
-    # Without the annotation Beam infers the type from the byte code, which is slow.
-    def encode(record: Any) -> bytes:
-        return avro.block(avro.encode(schema, record))
-
-    return beam.Map(encode)
-
-
-def write_blocks(blocks: Any, folder: str, name: str) -> Any:
-    """Writes `folder/name-*.avro`."""
-    sink = _BlockSink(BeamStorage().join(folder, name), files.SCHEMA_OF_FILES[name])
-    return blocks | f"Write {name}" >> beam.io.Write(sink)
+from quantum_transforms.transforms.results import SumTallies, survival_of
 
 
 class WriteResults(beam.PTransform):
-    """`Batch` in; writes the Avro files of a run into `folder`, on any Beam file system."""
+    """Writes batches as the Avro files of a run.
+
+    The job fails if the folder holds a finished run, or if a file that is not ours is in the way.
+
+    Args:
+        folder: On any Beam file system.
+
+    Returns:
+        For each kind of file, the names of those that were written.
+
+    Example:
+        >>> import apache_beam as beam
+        >>> import quantum_transforms as qt
+        >>> import pathlib, tempfile
+        >>> rows = [{"grover.marked_state": "10", "test.expected": "10"}]
+        >>> settings = qt.Settings(branches="cirq", operators="none")
+        >>> folder = pathlib.Path(tempfile.mkdtemp())
+        >>> with beam.Pipeline(qt.local_runner()) as pipeline:
+        ...     batches = pipeline | qt.ReadCases(rows=rows) | qt.RunMutationTest(settings)
+        ...     _ = batches | qt.WriteResults(folder)
+        >>> len(list(folder.glob("verdicts-controls-*.avro")))
+        1
+    """
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         super().__init__()
         self.folder = os.fspath(folder)
 
     def expand(self, batches: Any) -> Any:
+        # The files hold the whole of a run, whatever windows it had.
+        if not batches.windowing.is_default():
+            batches = batches | beam.WindowInto(beam.window.GlobalWindows())
         tallies = batches | SumTallies()
+        fields = {
+            files.CONTROL_FILES: "controls",
+            files.MUTANT_FILES: "mutants",
+            files.DISSENT_FILES: "dissent",
+            files.PLACE_FILES: "places",
+        }
         blocks = {
-            name: batches | f"Take {name}" >> beam.FlatMap(_block_of, name)
-            for name in (
-                files.CONTROL_FILES,
-                files.MUTANT_FILES,
-                files.DISSENT_FILES,
-                files.PLACE_FILES,
-            )
+            name: batches | f"Take {name}" >> beam.FlatMap(_block_of, field)
+            for name, field in fields.items()
         }
         blocks[files.TALLY_FILES] = (
             tallies | beam.MapTuple(_tally_record) | "Encode tallies" >> encode_blocks("tally")
         )
         blocks[files.SURVIVAL_FILES] = (
             tallies
-            | beam.FlatMapTuple(survival_records)
+            | beam.FlatMapTuple(survival_of)
             | "Encode survival" >> encode_blocks("survival")
         )
         blocks[files.HIGHLIGHT_FILES] = (
@@ -90,19 +79,39 @@ class WriteResults(beam.PTransform):
         return {name: write_blocks(each, self.folder, name) for name, each in blocks.items()}
 
 
-def _block_of(batch: Any, name: str) -> Iterator[bytes]:
-    if block := batch.blocks.get(name):
+def _block_of(batch: Any, field: str) -> Iterator[bytes]:
+    if block := getattr(batch, field):
         yield block
 
 
 def _tally_record(key: str, tally: Any) -> dict[str, Any]:
-    return Group.of(key)._asdict() | {"counters": tally}
+    return Group.from_key(key)._asdict() | {"counters": tally}
 
 
 class ExportMutants(beam.PTransform):
-    """`Batch` in; writes each gate mutant as `folder/<test.case_id>.qasm`.
+    """Writes each gate mutant of the batches as `<case id>.qasm`, in OpenQASM 2.
 
-    The batches come out again, with a note on each program that OpenQASM 2 cannot express.
+    The job fails if a file is in the way that is no earlier export of the same program.
+
+    Args:
+        export: The folder, on any Beam file system.
+        settings: The options of the run.
+
+    Returns:
+        The batches again, with a note on each program that OpenQASM 2 cannot express.
+
+    Example:
+        >>> import apache_beam as beam
+        >>> import quantum_transforms as qt
+        >>> import pathlib, tempfile
+        >>> folder = pathlib.Path(tempfile.mkdtemp())
+        >>> _ = (folder / "p.qasm").write_text("qubit q; U(pi, 0, 0) q;")
+        >>> settings = qt.Settings(branches="cirq", operators="gate.remove")
+        >>> with beam.Pipeline(qt.local_runner()) as pipeline:
+        ...     batches = pipeline | qt.ReadCases(programs=folder) | qt.RunMutationTest(settings)
+        ...     _ = batches | qt.ExportMutants(folder / "mutants", settings)
+        >>> [path.name for path in (folder / "mutants").iterdir()]
+        ['case-000__remove_0_u.qasm']
     """
 
     def __init__(self, export: Export | str | os.PathLike[str], settings: Settings) -> None:
@@ -113,5 +122,31 @@ class ExportMutants(beam.PTransform):
         self.settings = settings
 
     def expand(self, batches: Any) -> Any:
-        export, settings = self.export, self.settings
-        return batches | "Export" >> beam.Map(lambda batch: export.write_batch(batch, settings))
+        export = self.export
+        return batches | "Export" >> beam.Map(lambda batch: export_batch(batch, export))
+
+
+class WriteBatches(beam.PTransform):
+    """Writes batches that were made outside the pipeline, as `WriteResults` would."""
+
+    def __init__(self, batches: Sequence[Batch], folder: str) -> None:
+        super().__init__()
+        self.batches, self.folder = batches, folder
+
+    def expand(self, begin: Any) -> Any:
+        return begin | beam.Create(self.batches) | WriteResults(self.folder)
+
+
+class WriteExportErrors(beam.PTransform):
+    """`Batch` in; writes `folder/export_errors-*.avro`, for the summary."""
+
+    def __init__(self, folder: str) -> None:
+        super().__init__()
+        self.folder = folder
+
+    def expand(self, batches: Any) -> Any:
+        errors = batches | beam.FlatMap(
+            lambda batch: [each._asdict() for each in batch.export_errors]
+        )
+        blocks = errors | "Encode" >> encode_blocks("export_error")
+        return write_blocks(blocks, self.folder, files.EXPORT_ERROR_FILES)

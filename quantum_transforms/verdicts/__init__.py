@@ -1,1 +1,1 @@
-"""Oracles, consensus, and additive tallies. See docs/concepts.md for the rules."""
+"""Consensus among the branches, and the oracles. See docs/concepts.md for the rules."""

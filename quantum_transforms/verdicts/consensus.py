@@ -5,14 +5,15 @@ from itertools import combinations
 
 import numpy as np
 
-from quantum_transforms.circuit.histogram import SAME
-from quantum_transforms.engine.standard import counts_fit
-from quantum_transforms.verdicts.answers import Answer, Resample, refreshed
+from quantum_transforms.branches.answers import Answer, Resample, refreshed
+from quantum_transforms.stats.histogram import SAME
+from quantum_transforms.stats.reference import counts_fit
+from quantum_transforms.stats.two_sample import samples_differ
 from quantum_transforms.verdicts.top_outcome import tops_differ
-from quantum_transforms.verdicts.two_sample import samples_differ
 
 # Together 1e-14 for one comparison, so under 1e-6 for the largest run that the limits allow.
-SUSPECT_ALPHA, CONFIRM_ALPHA = 1e-3, 1e-11
+_FIRST_ALPHA, _CONFIRMING_ALPHA = 1e-3, 1e-11
+DISSENT_ALPHA = _FIRST_ALPHA * _CONFIRMING_ALPHA
 _ROUNDING = 1e-3
 
 
@@ -21,11 +22,11 @@ def agree(first: Answer, second: Answer, resample: Resample, *, by_top: bool = F
     if first.histogram.width != second.histogram.width:
         return False
     if by_top:
-        return not tops_differ(first, second, SUSPECT_ALPHA * CONFIRM_ALPHA, resample)
-    if not distributions_differ(first, second, SUSPECT_ALPHA):
+        return not tops_differ(first, second, DISSENT_ALPHA, resample)
+    if not distributions_differ(first, second, _FIRST_ALPHA):
         return True
     first, second = refreshed(first, resample), refreshed(second, resample)
-    return not distributions_differ(first, second, CONFIRM_ALPHA)
+    return not distributions_differ(first, second, _CONFIRMING_ALPHA)
 
 
 def distributions_differ(first: Answer, second: Answer, alpha: float) -> bool:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from quantum_transforms.circuit.histogram import IMPOSSIBLE, Histogram
-from quantum_transforms.verdicts.answers import Answer, Resample
-from quantum_transforms.verdicts.consensus import agree
-from quantum_transforms.verdicts.names import OK, listing
-from quantum_transforms.verdicts.top_outcome import certain
+from quantum_transforms.branches.answers import Answer, BranchStatus, Resample
+from quantum_transforms.errors import listing
+from quantum_transforms.stats.histogram import IMPOSSIBLE, Histogram
+from quantum_transforms.verdicts.consensus import DISSENT_ALPHA, agree
+from quantum_transforms.verdicts.top_outcome import certain, tops_differ
 
 Expectation = str | Histogram
 
@@ -25,11 +25,13 @@ def is_single_top(outcome: str, histogram: Histogram) -> bool:
     return len(histogram.top_codes()) == 1 and histogram.top() == outcome
 
 
-def is_met(expected: Expectation, answer: Answer, shots: int, resample: Resample) -> bool:
+def is_met(expected: Expectation, answer: Answer, shots: int, resample: Resample) -> bool | None:
+    """None if there are only samples, and they cannot tell whether an expected outcome leads."""
     if answer.probabilities is None:
         if isinstance(expected, str):
-            return agree(certain(expected), answer, resample, by_top=True)
-        return agree(Answer("expected", OK, probabilities=expected), answer, resample)
+            differs = tops_differ(certain(expected), answer, DISSENT_ALPHA, resample)
+            return None if differs is None else not differs
+        return agree(Answer("expected", BranchStatus.OK, probabilities=expected), answer, resample)
     if isinstance(expected, str):
         return is_single_top(expected, answer.probabilities)
     if expected.distance(answer.probabilities) > _MOST_DISTANCE:
@@ -59,7 +61,7 @@ def describe_miss(expected: Expectation, histogram: Histogram) -> str:
     shown = ", ".join(
         f"{bits}: {n / histogram.total:.6g}" for bits, n in histogram.likeliest(4).items()
     )
-    return (
-        f"a distribution ({shown}{', ...' * (len(histogram.codes) > 4)}) at distance "
-        f"{expected.distance(histogram):.3g} from the expected one"
-    )
+    if len(histogram.codes) > 4:
+        shown += ", ..."
+    distance = expected.distance(histogram)
+    return f"a distribution ({shown}) at distance {distance:.3g} from the expected one"

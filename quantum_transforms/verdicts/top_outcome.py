@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import bdtr
 
-from quantum_transforms.circuit.histogram import Histogram
-from quantum_transforms.verdicts.answers import Answer, Resample, refreshed
-from quantum_transforms.verdicts.names import OK
+from quantum_transforms.branches.answers import Answer, BranchStatus, Resample, refreshed
+from quantum_transforms.stats.histogram import Histogram
 
 MOST_ROUNDS = 2
 
@@ -18,7 +17,7 @@ _CLEAR = 1e-4
 
 def certain(outcome: str) -> Answer:
     """An expected outcome, as an answer that others can be compared with."""
-    return Answer("expected", OK, probabilities=Histogram.of({outcome: 1.0}))
+    return Answer("expected", BranchStatus.OK, probabilities=Histogram.of({outcome: 1.0}))
 
 
 def tops_differ(
@@ -71,4 +70,5 @@ def _clear_tops(answer: Answer) -> NDArray[Any]:
         return answer.probabilities.top_codes()
     runner_up, most = np.sort(np.r_[0, answer.histogram.weights])[-2:].astype(int).tolist()
     is_clear = bdtr(runner_up, runner_up + most, 0.5) < _CLEAR
-    return answer.histogram.top_codes()[: int(is_clear)]
+    tops = answer.histogram.top_codes()
+    return tops[:1] if is_clear else tops[:0]

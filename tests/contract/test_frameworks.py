@@ -10,7 +10,7 @@ import qrisp
 from qiskit import QuantumCircuit, qasm2
 from qiskit_aer import AerSimulator, noise
 
-from quantum_transforms.branches.qrisp_branch import _THRESHOLD_USERS
+from quantum_transforms.branches.qrisp.branch import _THRESHOLD_USERS
 from tests.support.circuits import HEADER
 
 

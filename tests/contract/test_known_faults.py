@@ -6,6 +6,7 @@ from quantum_transforms import Settings
 from quantum_transforms.circuit.noise import Noise
 from quantum_transforms.differential import probing
 from quantum_transforms.differential.scripts import write_script
+from quantum_transforms.records.finding import FaultKind
 from tests.support.runs import ROOT
 from tests.support.scripts import run_scripts
 
@@ -19,10 +20,10 @@ def listed_faults():
 def script_of(branch, route, kind, body):
     settings = Settings()
     head = "" if body.startswith("OPENQASM") else 'OPENQASM 2.0;\ninclude "qelib1.inc";\n'
-    specimen = probing.Specimen(f"{head}{body}\n", Noise())
-    probe, outcome = probing.probe_of(specimen, settings), None
-    if kind != probing.CRASH:
-        (outcome,) = probing.try_routes([route], branch, specimen, settings)
+    program = probing.StandaloneProgram(f"{head}{body}\n", Noise())
+    probe, outcome = probing.probe_of(program, settings), None
+    if kind != FaultKind.CRASH:
+        (outcome,) = probing.try_routes([route], branch, program, settings)
         assert outcome.fault == kind, body
     finding = {"branch": branch, "route": route, "kind": kind, "features": []}
     finding |= dict.fromkeys(("version", "expected", "observed"), "")
@@ -38,7 +39,7 @@ def test_every_listed_fault_is_there(write):
     results = run_scripts(paths)
     for path, (_, route, kind, body) in zip(paths, faults, strict=True):
         code, output = results[str(path)]
-        assert code == (-11 if kind == probing.CRASH else 1), body
+        assert code == (-11 if kind == FaultKind.CRASH else 1), body
         assert ("SystemExit: WRONG" in output) == (kind == "wrong_result" or "export" in route), (
             body
         )

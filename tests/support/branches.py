@@ -9,15 +9,15 @@ import numpy as np
 
 from quantum_transforms import Branch, Histogram, Result
 from quantum_transforms.circuit.model import Gate
-from quantum_transforms.engine.exact import exact_distribution
-from quantum_transforms.work.benches import load_engine
+from quantum_transforms.engines.selection import load_engines
+from quantum_transforms.engines.statevector.exact import exact_distribution
 
 
 class Model(Branch):
     name = "model"
 
     def warm_up(self):
-        load_engine()
+        load_engines()
 
     def run(self, job):
         if job.circuit.num_qubits == 3:

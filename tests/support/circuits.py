@@ -1,16 +1,20 @@
-"""Seeded circuits, and the programs with known distributions in tests/cases."""
+"""Seeded circuits, and the programs with known distributions in tests/cases/programs."""
 
 import json
 from pathlib import Path
 from random import Random
 
+from quantum_transforms.cases.case import Case
 from quantum_transforms.circuit.gates import GATES, arity, num_params
 from quantum_transforms.circuit.model import Circuit, Clause, Gate, Measure, Reset
+from quantum_transforms.circuit.noise import RATES_OF_MODEL, Noise
 from quantum_transforms.circuit.qasm.reader import read_program
 from quantum_transforms.circuit.source import Source
 from quantum_transforms.limits import Limits
+from quantum_transforms.mutation.gate_mutants import GateMutants
+from quantum_transforms.mutation.sites import Sites
 
-CASES = Path(__file__).parents[1] / "cases"
+CASES = Path(__file__).parents[1] / "cases/programs"
 CASE_NAMES = sorted(path.stem for path in CASES.glob("*.qasm"))
 HEADER = 'OPENQASM 2.0;\ninclude "qelib1.inc";\n'
 HEADER3 = 'OPENQASM 3.0;\ninclude "stdgates.inc";\n'
@@ -82,3 +86,10 @@ def in_interferometer(name, seed):
     angles = tuple(random.choice((-1, 1)) * random.uniform(1, 12) for _ in range(num_params(name)))
     gate = Gate(name, tuple(random.sample(range(size), size)), angles)
     return Circuit.build(size, 0, [*first, gate, *second])
+
+
+STRONG_NOISE = [Noise(model, 0.1, 0.2, 0.15, 3, 2, 0.4, 0.9) for model in list(RATES_OF_MODEL)[1:]]
+
+
+def gate_mutants(circuit, seed):
+    return GateMutants(Sites(circuit), seed, Case(()))

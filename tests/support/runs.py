@@ -77,3 +77,35 @@ def run_process(output, *arguments, run_id="run", **options):
     process = start_process(*arguments, "--output", output, "--run_id", run_id, **options)
     out, err = process.communicate(timeout=600)
     return Run(process.returncode, Path(output) / run_id, out, err)
+
+
+def by_name(run):
+    return {record["test"]["case_id"].partition("__")[2]: record for record in run.mutants}
+
+
+def run_pytest(folder, output, *flags):
+    where = (
+        "--mutate-output",
+        output,
+        "--mutate-run-id",
+        "r",
+        "--rootdir",
+        folder,
+        "-p",
+        "no:cacheprovider",
+    )
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", *map(str, (*where, *flags)), "."],
+        cwd=folder,
+        capture_output=True,
+        text=True,
+    )
+    return Run(done.returncode, output / "r", done.stdout, done.stderr)
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def results(run):
+    return {r["test"]["case_id"].partition("__")[2]: r["mutation"] for r in run.mutants}

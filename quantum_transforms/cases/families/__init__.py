@@ -13,7 +13,7 @@ from quantum_transforms.seeds import derive_seed
 
 
 class Family(NamedTuple):
-    """`draft` gets a seeded generator and the program's number. `share` is its part of a hunt."""
+    """`draft` gets a seeded generator and the program's number. `share` is its part of a run."""
 
     draft: Callable[[Random, int], Draft]
     share: int = 1
@@ -44,11 +44,32 @@ class Program(NamedTuple):
     """The `sim.*` columns to run it with."""
 
 
-def generate_programs(count: int, families: Sequence[str] = (), seed: int = 0) -> Iterator[Program]:
-    """Of every family by default. A program depends only on the seed, its family and its number."""
-    for name in families:
+def check_families(names: Sequence[str]) -> None:
+    for name in names:
         if name not in FAMILIES:
             raise UsageError(unknown_name("family", name, FAMILIES))
+
+
+def generate_programs(count: int, families: Sequence[str] = (), seed: int = 0) -> Iterator[Program]:
+    """Seeded OpenQASM programs. Each depends only on the seed, its family and its number.
+
+    Args:
+        count: How many.
+        families: The names of those to draw from; by default, all.
+        seed: Fixes the programs.
+
+    Returns:
+        Each program with its `name`, `family`, `qasm`, `known` distribution and `noise`.
+
+    Raises:
+        UsageError: For an unknown family.
+
+    Example:
+        >>> import quantum_transforms as qt
+        >>> [program.name for program in qt.generate_programs(2, ["echo"])]
+        ['echo-0000', 'echo-0001']
+    """
+    check_families(families)
     chosen = list(dict.fromkeys(families or FAMILIES))
     most = max(FAMILIES[name].share for name in chosen)
     schedule = [name for turn in range(most) for name in chosen if turn < FAMILIES[name].share]

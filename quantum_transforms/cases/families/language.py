@@ -8,36 +8,9 @@ from quantum_transforms.cases.families.drafts import LIBRARY, Draft
 _HEADER = 'OPENQASM 2.0;\ninclude "qelib1.inc";\n'
 # Names that a file may take for its own gates, and that frameworks use for operations of theirs.
 _TAKEN_NAMES = (
-    *(
-        "swap",
-        "sx",
-        "p",
-        "cp",
-        "rzz",
-        "rxx",
-        "u",
-        "csx",
-        "crx",
-        "cswap",
-        "r",
-        "ecr",
-        "iswap",
-        "ryy",
-    ),
-    *(
-        "rzx",
-        "dcx",
-        "cs",
-        "ccz",
-        "mcx",
-        "unitary",
-        "diagonal",
-        "multiplexer",
-        "pauli",
-        "initialize",
-    ),
-    *("kraus", "delay", "phase", "gphase", "cnot"),
-)
+    "swap sx p cp rzz rxx u csx crx cswap r ecr iswap ryy rzx dcx cs ccz mcx unitary diagonal "
+    "multiplexer pauli initialize kraus delay phase gphase cnot"
+).split()
 _REGISTER_NAMES = ("a", "z0", "m_1", "b10", "b2", "out", "anc", "meas", "data", "c_0", "q1", "mQ")
 
 
@@ -61,15 +34,19 @@ def _expression(random: Random, depth: int, variable: str | None = None) -> str:
         return variable if variable and random.random() < 0.6 else leaf
     left, right = (_expression(random, random.randrange(depth), variable) for _ in range(2))
     forms = [
-        *(f"{left}+{right}", f"{left}-{right}", f"{left}*{right}", f"({left})*({right})"),
-        *(f"{left}/{leaf}", f"{left}/-{leaf}*{right}", f"-{left}+{right}", f"{left}*-{right}"),
-        *(
-            f"-({left})",
-            f"{left}-({right})",
-            f"-{leaf}^2",
-            f"({left})*1.1^2^3",
-            f"{leaf}^-1*{right}",
-        ),
+        f"{left}+{right}",
+        f"{left}-{right}",
+        f"{left}*{right}",
+        f"({left})*({right})",
+        f"{left}/{leaf}",
+        f"{left}/-{leaf}*{right}",
+        f"-{left}+{right}",
+        f"{left}*-{right}",
+        f"-({left})",
+        f"{left}-({right})",
+        f"-{leaf}^2",
+        f"({left})*1.1^2^3",
+        f"{leaf}^-1*{right}",
         f"{random.choice(('sin', 'cos'))}({left})",
         f"{random.choice(('tan', 'exp', 'ln', 'sqrt'))}({leaf})",
     ]
@@ -89,7 +66,7 @@ def _user_gates(random: Random) -> str:
     extra = random.choice(
         ("", "", f"barrier {x},{y}; ", f"U({s},{t},0) {y}; CX {x},{y}; ", f"nothing {x}; ")
     )
-    nothing = "gate nothing a { }\n" * ("nothing" in extra)
+    nothing = "gate nothing a { }\n" if "nothing" in extra else ""
     body = f"inner({s}-{t}) {y}; cx {y},{x}; {extra}inner({t}) {x};"
     calls = (f"outer({random.uniform(1, 3):.2f},-0.4) q[{a}],q[{1 - a}];\n" for a in range(2))
     return _interferometer(
@@ -146,7 +123,7 @@ def _conditions(random: Random) -> str:
             "measure q[0] -> c[1]",
         )
     )
-    lines = ["gate flip a { h a; z a; h a; }"] * ("flip" in action)
+    lines = ["gate flip a { h a; z a; h a; }"] if "flip" in action else []
     lines += ["qreg q[3];", f"creg m[{size}];", "creg c[2];", "ry(2) q[0];", "ry(1.3) q[1];"]
     lines += [f"measure q[{bit}] -> m[{bit}];" for bit in measured]
     lines += [
@@ -159,14 +136,17 @@ def _conditions(random: Random) -> str:
 def _version_3(random: Random) -> str:
     statement = random.choice(
         (
-            *("cx q[0], q[1];", "ctrl @ ry(0.9) q[1], q[0];", "negctrl @ x q[0], q[1];"),
-            *("inv @ t q[0];", "pow(2) @ sx q[1];", "phase(0.8) q[0];", "cphase(0.8) q[0], q[1];"),
-            *(
-                "U(0.4, 0.9, -1.3) q[0];",
-                "rz(tau / 5) q[0];",
-                "rx(π / 3) q;",
-                "cu(1, 2, 3, 4) q[0], q[1];",
-            ),
+            "cx q[0], q[1];",
+            "ctrl @ ry(0.9) q[1], q[0];",
+            "negctrl @ x q[0], q[1];",
+            "inv @ t q[0];",
+            "pow(2) @ sx q[1];",
+            "phase(0.8) q[0];",
+            "cphase(0.8) q[0], q[1];",
+            "U(0.4, 0.9, -1.3) q[0];",
+            "rz(tau / 5) q[0];",
+            "rx(π / 3) q;",
+            "cu(1, 2, 3, 4) q[0], q[1];",
         )
     )
     return _in_version_3(random, "", f"{statement}\n")
@@ -201,10 +181,19 @@ def _slices(random: Random) -> str:
     return _in_version_3(random, "", "".join(turns), size=3)
 
 
+# Those that are listed twice have the most forms.
 _FEATURES = (
-    *(_expressions, _user_gates, _clashing_name, _conditions, _registers),
-    *(_expressions, _clashing_name, _conditions, _version_3),
-    *(_gates_of_version_3, _slices),
+    _expressions,
+    _user_gates,
+    _clashing_name,
+    _conditions,
+    _registers,
+    _expressions,
+    _clashing_name,
+    _conditions,
+    _version_3,
+    _gates_of_version_3,
+    _slices,
 )
 
 

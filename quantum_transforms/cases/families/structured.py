@@ -68,13 +68,16 @@ def reuse(random: Random, _number: int) -> Draft:
             operations.append(Measure(qubit, clbit))
             memory[clbit] = qubits[qubit]
         elif kind in ("reset", "scramble"):
-            operations += [*[on("h", qubit)] * (kind == "scramble"), Reset(qubit)]
+            if kind == "scramble":
+                operations.append(on("h", qubit))
+            operations.append(Reset(qubit))
             qubits[qubit] = 0
         elif kind == "cx":
             operations.append(on("cx", other, qubit))
             qubits[qubit] ^= qubits[other]
         else:
-            condition = (Clause((clbit,), random.randint(0, 1)),) * (kind == "if")
+            clause = Clause((clbit,), random.randint(0, 1))
+            condition = (clause,) if kind == "if" else ()
             operations.append(on("x", qubit)._replace(condition=condition))
             qubits[qubit] ^= all(memory[clbit] == clause.value for clause in condition)
     final = [Measure(qubit, width + qubit) for qubit in range(size)]

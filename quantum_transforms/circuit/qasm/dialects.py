@@ -7,12 +7,11 @@ import re
 
 OLD_KEYWORDS = ("OPENQASM", "include", "qreg", "creg", "gate", "if", "measure", "reset", "barrier")
 NEW_KEYWORDS = (
-    *("def", "cal", "defcal", "defcalgrammar", "extern", "box", "let", "pragma", "nop", "delay"),
-    *("break", "continue", "else", "end", "return", "for", "while", "in", "switch", "case"),
-    *("default", "input", "output", "const", "readonly", "mutable", "qubit", "bool", "bit", "int"),
-    *("uint", "float", "angle", "complex", "array", "void", "duration", "stretch", "durationof"),
-    *("gphase", "inv", "pow", "ctrl", "negctrl", "true", "false", "im", "sizeof"),
-)
+    "def cal defcal defcalgrammar extern box let pragma nop delay break continue else end return "
+    "for while in switch case default input output const readonly mutable qubit bool bit int uint "
+    "float angle complex array void duration stretch durationof gphase inv pow ctrl negctrl true "
+    "false im sizeof"
+).split()
 
 MARK = "\N{LATIN LETTER ALVEOLAR CLICK}"
 """Ends a name that would be a keyword in version 3. The syntax tree has the name without it."""

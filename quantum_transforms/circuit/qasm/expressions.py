@@ -158,6 +158,8 @@ class Evaluator:
         if symbol in ("&&", "||"):
             return self._logical(node, needs=symbol == "&&")
         left, right = self.evaluate(node.lhs), self.evaluate(node.rhs)
+        if symbol in arithmetic.BITWISE:
+            left, right = _as_mask(node.lhs, left, right), _as_mask(node.rhs, right, left)
         return self.calculator.binary(
             symbol, self.guard.simplified(left), self.guard.simplified(right)
         )
@@ -216,6 +218,10 @@ class Evaluator:
             return found
         if kind is ast.Identifier:
             if node.name.startswith("$"):
+                if self.scope.is_in_a_gate:
+                    raise ProgramError(
+                        f"a gate cannot use the physical qubit {node.name}. Make it an operand."
+                    )
                 return Qubits((self.recording.physical_qubit(int(node.name[1:])),), False)
             return self.scope.find(node.name)
         if kind is ast.IndexExpression:
@@ -240,9 +246,13 @@ class Evaluator:
             return self._of_an_array(whole, parts)
         if isinstance(whole, Variable):
             whole = Bits.of(whole)
-        if len(parts) != 1 or not whole.is_register:
-            wanted = "one" if whole.is_register else "none"
-            raise ProgramError(f"got {len(parts)} indices here, but expected {wanted}.")
+        if not whole.is_register:
+            raise ProgramError(
+                "a single qubit or bit takes no index. Remove the index, or declare a register, "
+                "as in qubit[1] q;"
+            )
+        if len(parts) != 1:
+            raise ProgramError(f"got {len(parts)} indices for a register, but expected one.")
         chosen = self._index(parts[0], len(whole.members))
         return type(whole)(select(whole.members, chosen), type(chosen) is not int)
 
@@ -273,6 +283,15 @@ class Evaluator:
         if step == 0:
             raise ProgramError("the step of a range cannot be 0. A range is start:step:end.")
         return start, step or 1, end
+
+
+def _as_mask(node: Any, value: Value, other: Value) -> Value:
+    """A literal takes the size of the other operand if it fits, so that `~(c & 6)` keeps c's."""
+    is_literal = type(node) is ast.IntegerLiteral and value.type == INT
+    is_sized = other.type.kind in INTEGERS and other.type.size is not None
+    if is_literal and is_sized and values.wrapped(value.data, other.type) == value.data:
+        return Value(other.type, value.data)
+    return value
 
 
 def _duration(seconds: float) -> Value:

@@ -9,7 +9,7 @@ from quantum_transforms.circuit.program import Location
 from quantum_transforms.circuit.qasm.blocks import Block, Step
 from quantum_transforms.circuit.qasm.expressions import Evaluator
 from quantum_transforms.circuit.qasm.gate_table import GateTable, OwnGate
-from quantum_transforms.circuit.qasm.libraries import LibraryGate
+from quantum_transforms.circuit.qasm.libraries import DELAY, LibraryGate
 from quantum_transforms.circuit.qasm.values import FLOAT, Value, real
 from quantum_transforms.circuit.qasm.variables import Qubits, Scope, Variable
 from quantum_transforms.errors import ProgramError
@@ -100,7 +100,7 @@ class GateCalls:
         evaluator.integers_are_real = self.table.version == 2
         angles = tuple([real(evaluator.known(each, "a gate's argument")) for each in arguments])
         evaluator.integers_are_real = False
-        if isinstance(gate, LibraryGate) and name != "delay":
+        if isinstance(gate, LibraryGate) and gate.block is not DELAY.block:
             return tuple([checked_angle(angle, name) for angle in angles])
         return angles
 

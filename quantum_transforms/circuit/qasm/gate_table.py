@@ -1,5 +1,6 @@
 """The gates that one program has at hand: those of its libraries, and its own."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -88,6 +89,10 @@ class GateTable:
         name, old = node.name.name, self._gates.get(node.name.name)
         is_opaque = node.body == [ast.ExpressionStatement(ast.Identifier(OPAQUE_BODY))]
         if is_opaque and isinstance(old, LibraryGate):
+            return
+        if is_opaque and re.fullmatch(r"delay_\d+", name):
+            # Qiskit gives each length of delay a name of its own.
+            self._gates[name] = libraries.DELAY._replace(origin="Qiskit's")
             return
         called = list(self._gates_called(node.body))
         if isinstance(old, OwnGate) or name in self._used:

@@ -35,8 +35,14 @@ from quantum_transforms.errors import ProgramError
 from quantum_transforms.limits import Limits
 
 _STATEMENTS_OF_VERSION_2 = {
-    *(ast.Include, ast.QubitDeclaration, ast.ClassicalDeclaration, ast.QuantumGateDefinition),
-    *(ast.QuantumGate, ast.QuantumMeasurementStatement, ast.QuantumReset, ast.QuantumBarrier),
+    ast.Include,
+    ast.QubitDeclaration,
+    ast.ClassicalDeclaration,
+    ast.QuantumGateDefinition,
+    ast.QuantumGate,
+    ast.QuantumMeasurementStatement,
+    ast.QuantumReset,
+    ast.QuantumBarrier,
     ast.BranchingStatement,
 }
 
@@ -102,7 +108,7 @@ class Interpreter:
             self._run_statements(self.files[None])
         self.location = None
         check_parameter_names(self.parameters, self.memory.parameter_names)
-        program = self.recording.finish(*self.memory.outcome(self._outputs))
+        program = self.recording.finish(*self.memory.outcome(self._outputs, self.global_scope))
         return program._replace(
             parameters_steer=self.evaluator.parameters_steer,
             extensions=tuple(self.table.extensions),
@@ -242,6 +248,13 @@ class Interpreter:
             self.recording.add_passive([qubits], self._here, is_reset=True)
 
     def _barrier(self, nodes: Sequence[Any]) -> None:
+        if self.version == 2:
+            # pytket also puts classical bits in a barrier.
+            on_qubits = [each for each in nodes if type(self.evaluator.reference(each)) is Qubits]
+            if len(on_qubits) < len(nodes):
+                self._note_extension("a barrier on classical bits")
+                if not (nodes := on_qubits):
+                    return
         operands = [self.evaluator.qubits(node).members for node in nodes]
         if not self.gates.is_in_a_gate:
             everything = [range(self.recording.num_qubits)]

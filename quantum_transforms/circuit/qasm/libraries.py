@@ -86,6 +86,7 @@ def _named(names: str, **renamed: str) -> dict[str, LibraryGate]:
 
 
 GLOBAL_PHASE = LibraryGate(1, None, lambda angle: Block(0, [], angle))
+DELAY = LibraryGate(1, 1, lambda _time: Block.of(1, [Barrier((0,))]))
 
 _QISKIT = _named(" ".join(name for name in GATES if arity(name)))
 _QELIB1 = _named("u3 u2 u1 cx x y z h s sdg t tdg rx ry rz cz cy ch ccx crz cu1 cu3") | {
@@ -98,7 +99,7 @@ BUILT_INTO_VERSION_2: Library = {
     # Qiskit uses these without defining them, and most tools have followed it.
     **{name: gate for name, gate in _QISKIT.items() if name not in _QELIB1},
     "u0": _made_of(1, 1, lambda _cycles: [_on("id", 0)]),
-    "delay": LibraryGate(1, 1, lambda _time: Block.of(1, [Barrier((0,))])),
+    "delay": DELAY,
     **_from("PennyLane's", {"gphase": GLOBAL_PHASE}),
 }
 BUILT_INTO_VERSION_3: Library = {"U": _of_the_table("u", lambda theta, _phi, _lam: theta / 2)}
@@ -116,6 +117,7 @@ _STDGATES = {
 
 _QUANTINUUM = {
     **_named("", Rz="rz", RZZ="rzz"),
+    "sleep": DELAY,
     "U1q": _made_of(2, 1, _equatorial_turn),
     "ZZ": _made_of(0, 2, lambda: [_on("rzz", 0, 1, angle=pi / 2)]),
     "Rxxyyzz": _made_of(

@@ -139,7 +139,15 @@ class Calculator:
                 done[values] = self.choose(decisions.node(result), if_one, if_zero)
             return done[values]
 
-        return solve(tuple(arguments))
+        try:
+            return solve(tuple(arguments))
+        except ZeroDivisionError:
+            if not arguments[-1].is_measured:
+                raise
+            raise ProgramError(
+                "a division by a measured value that could be 0 is not supported. Write the cases "
+                "out with `switch`."
+            ) from None
 
 
 def _is_count(value: Value) -> bool:

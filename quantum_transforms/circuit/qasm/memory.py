@@ -25,6 +25,7 @@ from quantum_transforms.circuit.qasm.variables import (
     Bits,
     Qubits,
     Reference,
+    Scope,
     Variable,
     describe,
 )
@@ -44,6 +45,8 @@ class Memory:
         """The global bit variables, which make up the outcome."""
         self.parameter_names: list[str] = []
         self._num_elements = 0
+        self._given_results: set[Variable] = set()
+        """The variables that have been measured into, or assigned a measured value."""
 
     def new(self, type_node: Any) -> Variable | Array:
         """A variable or an array of a declared type. It starts as 0."""
@@ -85,7 +88,7 @@ class Memory:
             return
         self.parameter_names.append(name)
         if name not in given:
-            raise unbound_parameter(name)
+            raise unbound_parameter(name, given)
         number, to = given[name], target.value.type
         value = Value(FLOAT, float(number))
         if to.kind in INTEGERS:
@@ -142,6 +145,8 @@ class Memory:
         value = self.calculator.choose(self._when(variable), value, variable.value)
         if value.is_measured:
             value = from_bits(value.type, [self.results.settled(bit) for bit in value.data])
+        if value.is_measured:
+            self._given_results.add(variable)
         variable.value = value
         variable.holds_a_parameter |= holds_a_parameter
 
@@ -185,11 +190,35 @@ class Memory:
         self.evaluator.recording.add(Measure(qubit, slot), location)
         bit = results.decisions.choose(when, results.write(slot), old)
         variable.value = _with_bit(variable.value, place, bit)
+        self._given_results.add(variable)
 
-    def outcome(self, outputs: Sequence[str]) -> tuple[list[Register], list[int]]:
+    def outcome(self, outputs: Sequence[str], scope: Scope) -> tuple[list[Register], list[int]]:
         """The registers of the outcome, and their bits. `outputs` are the `output` variables."""
+        if not outputs and self._given_results.isdisjoint(self.registers.values()):
+            return self._outcome_without_bits(scope)
         chosen = [each for each in self.registers if not outputs or each.name in outputs]
         return chosen, [bit for each in chosen for bit in bits_of(self.registers[each].value)]
+
+    def _outcome_without_bits(self, scope: Scope) -> tuple[list[Register], list[int]]:
+        """No result reaches a global bit, so the other global variables that hold any stand in."""
+        named: dict[Variable, str] = {}
+        for name, found in scope.names.items():
+            if isinstance(found, Variable):
+                named.setdefault(found, name)
+            elif isinstance(found, np.ndarray):
+                for index, element in np.ndenumerate(found):
+                    named.setdefault(element, f"{name}{list(index)}")
+        registers, outcome = [], []
+        for variable, name in named.items():
+            if variable in self._given_results and variable.value.is_measured:
+                bits = list(variable.value.data)
+                # An `int` without a size has as many bits as its values need.
+                while variable.value.type == INT and bits[-1] == 0:
+                    bits.pop()
+                registers.append(Register(name, len(bits)))
+                outcome += bits
+        check_clbits(len(outcome))
+        return registers, outcome
 
 
 def _with_bit(value: Value, place: int, bit: int) -> Value:

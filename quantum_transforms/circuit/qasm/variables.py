@@ -106,6 +106,7 @@ class Scope:
 
     def __init__(self, outer: "Scope | None" = None, is_gate: bool = False) -> None:
         self.outer, self.is_gate = outer, is_gate
+        self.is_in_a_gate: bool = is_gate or bool(outer and outer.is_in_a_gate)
         self.names: dict[str, Reference] = {}
 
     def declare(self, name: str, reference: Reference) -> None:
@@ -115,14 +116,15 @@ class Scope:
 
     def find(self, name: str) -> Reference:
         scope: Scope | None = self
-        has_left_a_gate = False
+        has_left_a_gate, advice = False, ""
         while scope:
-            found = scope.names.get(name)
-            if found is not None and (not has_left_a_gate or _is_constant(found)):
-                return found
+            if (found := scope.names.get(name)) is not None:
+                if not has_left_a_gate or _is_constant(found):
+                    return found
+                advice = " A gate sees only its own arguments, and what is declared `const`."
             has_left_a_gate |= scope.is_gate
             scope = scope.outer
-        raise ProgramError(f"{name!r} is not defined in this scope.")
+        raise ProgramError(f"{name!r} is not defined in this scope.{advice}")
 
 
 def _is_constant(reference: Reference) -> bool:

@@ -1,0 +1,1 @@
+"""Qiskit, simulated by Aer."""

@@ -1,0 +1,54 @@
+"""Under `RunRoutes`: sends a program through every route of one branch."""
+
+from collections.abc import Mapping
+
+from quantum_transforms.branches.routes import RouteKind
+from quantum_transforms.cases.case import Case
+from quantum_transforms.circuit.source import with_includes_inlined
+from quantum_transforms.differential.probing import (
+    Outcome,
+    StandaloneProgram,
+    routes_of,
+    try_routes,
+)
+from quantum_transforms.records.finding import FaultKind
+from quantum_transforms.scoring.prepared_case import PreparedCase
+from quantum_transforms.stages.branching import failure_answer
+from quantum_transforms.stages.dispatch import WITH_ENGINES, WITH_PARSERS, Dispatch
+from quantum_transforms.workers.process import TaskError
+
+WITH_REFERENCE = [WITH_PARSERS, WITH_ENGINES]
+
+
+def program_of(case: Case) -> StandaloneProgram:
+    assert case.source is not None
+    return StandaloneProgram(with_includes_inlined(case.source), case.rows[0].noise)
+
+
+def run_routes(prepared: PreparedCase, branch: str, dispatch: Dispatch) -> list[Outcome]:
+    if prepared.checkpoint or prepared.variants[0].problem:
+        return []
+    try:
+        routes = dispatch.call([dispatch.framework(branch)], routes_of, branch)
+        return outcomes_of(routes, branch, program_of(prepared.case), dispatch)
+    except TaskError as error:
+        return [Outcome(failure_answer(branch, error))]
+
+
+def outcomes_of(
+    routes: Mapping[str, RouteKind], branch: str, program: StandaloneProgram, dispatch: Dispatch
+) -> list[Outcome]:
+    """A crash or a hang is an outcome too. Raises `TaskError` if the fault is the program's."""
+    setups = [*WITH_REFERENCE, dispatch.framework(branch)]
+    results = dispatch.call_for_each(setups, try_routes, list(routes), branch, program)
+    outcomes = []
+    for (route, kind), result in zip(routes.items(), results, strict=True):
+        if not isinstance(result, TaskError):
+            outcomes.append(result)
+        elif result.crashed or result.timed_out:
+            answer = failure_answer(branch, result)._replace(route=route)
+            fault = FaultKind.TIMEOUT if result.timed_out else FaultKind.CRASH
+            outcomes.append(Outcome(answer, kind, fault))
+        else:
+            raise result
+    return outcomes

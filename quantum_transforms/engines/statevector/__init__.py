@@ -1,0 +1,1 @@
+"""Our dense simulators, in NumPy and numba. See docs/performance.md."""

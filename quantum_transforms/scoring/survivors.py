@@ -1,0 +1,65 @@
+"""Why a gate mutant survives, in a word and in a sentence."""
+
+from math import isnan
+from typing import NamedTuple
+
+from quantum_transforms.circuit.bindings import Bindings
+from quantum_transforms.limits import MAX_SHOTS
+from quantum_transforms.scoring.input_search import Diagnosis, examined_bindings
+from quantum_transforms.scoring.scores import SHOTS_ARE_NO_HELP, Scores
+from quantum_transforms.stats.comparisons import DIFFERS, NO_SHOTS, TOO_CLOSE_TO_CALL
+from quantum_transforms.stats.histogram import SAME
+from quantum_transforms.verdicts.status import Reason, survival_reason
+
+_TOO_WEAK = "The assertion is too weak: test the whole distribution."
+
+
+class Explanation(NamedTuple):
+    reason: Reason
+    sentence: str
+    shots_needed: int | None = None
+
+
+def explain_survivor(scores: Scores, index: int, spared: str, bindings: Bindings) -> Explanation:
+    """`spared` is the oracle's phrase for a mutant that it does not kill."""
+    distance, needed = float(scores.distances[index]), int(scores.shots_needed[index])
+    flags = int(scores.flags[index])
+    is_too_close = isnan(distance) and bool(flags & TOO_CLOSE_TO_CALL)
+    differs: bool | None = distance >= SAME
+    if isnan(distance):
+        differs = True if flags & DIFFERS else None
+    reason = survival_reason(differs, is_too_close or needed != SHOTS_ARE_NO_HELP)
+    if isnan(distance):
+        why = _why_at_unknown_distance(reason, is_too_close, spared)
+        return Explanation(reason, f"Survived at an unknown distance: {why}")
+    if reason is Reason.NOT_REACHED:
+        other = _other_test(scores.diagnosis, index, bindings)
+        return Explanation(reason, f"Survived: no test reaches it, though {other} would show it.")
+    opening = f"Survived at distance {distance:.3g} from its control: {spared}."
+    if reason is Reason.WEAK_ASSERTION:
+        return Explanation(reason, f"{opening} {_TOO_WEAK}")
+    if needed == NO_SHOTS:
+        return Explanation(reason, f"{opening} Even {MAX_SHOTS:,} shots may be too few.")
+    return Explanation(reason, f"{opening} There are too few shots: {needed:,} would do.", needed)
+
+
+def _other_test(diagnosis: Diagnosis, index: int, bindings: Bindings) -> str:
+    parts = []
+    if letters := diagnosis.best_input[index].decode():
+        parts.append(f"the input {letters}")
+    if parameters := examined_bindings(bindings)[diagnosis.best_binding[index]]:
+        parts.append(f"the parameters {parameters}")
+    return " with ".join(parts) or "another input"
+
+
+def _why_at_unknown_distance(reason: Reason, is_too_close: bool, spared: str) -> str:
+    if reason is Reason.UNKNOWN:
+        return f"{spared}. It may be equivalent."
+    if reason is Reason.WEAK_ASSERTION:
+        return f"{spared}, though it differs. {_TOO_WEAK}"
+    if is_too_close:
+        return (
+            "it differs from its control, but its most likely outcomes are too close for its "
+            "shots to say which leads."
+        )
+    return f"{spared}, though it differs. More shots may kill it."

@@ -1,0 +1,1 @@
+"""Distributions, and the tests that compare them. Nothing here simulates a circuit."""

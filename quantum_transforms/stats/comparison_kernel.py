@@ -1,0 +1,296 @@
+"""Holds one distribution against its control: the distance, the shots, and every oracle at once.
+
+Outcomes are indices into arrays whose length is a power of two, and at least 16.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from quantum_transforms.arrays import Array
+from quantum_transforms.kernels.jit import ZERO, entry, inner
+from quantum_transforms.kernels.simd import (
+    LANES,
+    aligned_zeros,
+    any_above,
+    lane_max,
+    lane_reaching,
+    lane_sum,
+    load,
+    maximum,
+    splat,
+    where_above,
+    widen,
+)
+from quantum_transforms.stats.comparisons import (
+    FAILS_ASSERTION,
+    KEPT,
+    MISFITS,
+    NEAR_A_TIE,
+    NO_OUTCOME,
+    OTHER_TOP,
+    SHOT_LEVELS,
+    SHOWS_RULED_OUT,
+    Comparisons,
+)
+from quantum_transforms.stats.fit import FITS, RULED_OUT, FitTest, check_fit
+from quantum_transforms.stats.histogram import SAME, TIE
+from quantum_transforms.stats.power import estimate_powers
+
+_MOST_ROWS_TO_FLATTEN = 128
+_DUST = 1e-24
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Reference(NamedTuple):
+    """What a mutant is held against."""
+
+    control: Array
+    top_floor: float
+    fit: FitTest
+    expected_outcome: int
+    """The outcome that the user asserts, or `NO_OUTCOME`."""
+    asserts_distribution: bool
+    expected_fit: FitTest
+
+
+class Workspace(NamedTuple):
+    """`weights` holds the distribution being compared, which need not sum to 1."""
+
+    weights: Array
+    cumulative: Array
+    rows: Array
+    """The first outcome of each row that has weight."""
+    outcomes: Array
+    """If those rows are few, each outcome that has weight."""
+    search: Array
+    """The length of `cumulative`, and whether it runs over `rows` and not over `outcomes`."""
+    uniforms: Array
+    drawn: Array
+    seen: Array
+    counts: Array
+    tally: Array
+    sums: Array
+
+    @classmethod
+    def sized(cls, reference: Reference, shots: int) -> "Workspace":
+        size = len(reference.control)
+        tallies = max(
+            len(fit.cells) + len(fit.tails) for fit in (reference.fit, reference.expected_fit)
+        )
+        return cls(
+            aligned_zeros(size, reference.control.dtype),
+            np.zeros(max(size // LANES, _MOST_ROWS_TO_FLATTEN * LANES) + 1),
+            np.zeros(size // LANES + 1, np.uint32),
+            np.zeros(_MOST_ROWS_TO_FLATTEN * LANES + 1, np.uint32),
+            np.zeros(2, np.int64),
+            np.zeros(shots),
+            np.zeros(shots, np.uint32),
+            np.zeros(min(shots, size) + 1, np.uint32),
+            np.zeros(size, np.int32),
+            np.zeros(tallies + 1, np.int64),
+            np.zeros(tallies + SHOT_LEVELS + 1),
+        )
+
+
+@inner
+def scramble(state: Any) -> Any:
+    """The output function of the SplitMix64 generator (Steele, Lea and Flood)."""
+    state = (state ^ state >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    state = (state ^ state >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return state ^ state >> np.uint64(31)
+
+
+@inner
+def _rank(outcomes: Array, weights: Array, outcome: int, weight: float) -> None:
+    """Puts an outcome into a list of the heaviest, whose last it outweighs."""
+    place = KEPT - 1
+    while place and weight > weights[place - 1]:
+        outcomes[place], weights[place] = outcomes[place - 1], weights[place - 1]
+        place -= 1
+    outcomes[place], weights[place] = outcome, weight
+
+
+@inner
+def compare_exact(
+    work: Workspace, total: float, reference: Reference, comparisons: Comparisons, row: int
+) -> None:
+    """Fills in all that the exact distribution decides, and prepares `work` for sampling."""
+    weights, control, cumulative = work.weights, reference.control, work.cumulative
+    likeliest, probabilities = comparisons.likeliest[row], comparisons.probabilities[row]
+    scale, top_floor = splat(weights, 1 / total), splat(weights, reference.top_floor)
+    on_top = to_beat = splat(weights, 0.0)
+    apart, running = widen(on_top), 0.0
+    filled, dust = np.uint64(0), total * _DUST
+    for start in range(0, len(weights), LANES):
+        own, theirs = load(weights, start), load(control, start)
+        scaled = own * scale
+        apart = apart + widen(maximum(scaled - theirs, theirs - scaled))
+        on_top = maximum(on_top, where_above(theirs, top_floor, own))
+        if any_above(own, to_beat):
+            for outcome in range(start, start + LANES):
+                if weights[outcome] > probabilities[KEPT - 1]:
+                    _rank(likeliest, probabilities, outcome, weights[outcome])
+            to_beat = splat(weights, probabilities[KEPT - 1])
+        # Rows without weight are left out of the search for each shot.
+        mass = lane_sum(widen(own))
+        running += mass if mass > dust else 0.0
+        cumulative[filled], work.rows[filled] = running, start
+        filled += np.uint64(mass > dust)
+    work.search[0], work.search[1] = filled, filled > _MOST_ROWS_TO_FLATTEN
+    if filled <= _MOST_ROWS_TO_FLATTEN:
+        _flatten_search(work, dust)
+    comparisons.distances[row] = min(1.0, lane_sum(apart) / 2)
+    shared, second = lane_max(on_top) / probabilities[0], probabilities[1] / probabilities[0]
+    flags = OTHER_TOP if shared < 1 - TIE else 0
+    if reference.expected_outcome != NO_OUTCOME and (
+        likeliest[0] != reference.expected_outcome or second >= 1 - TIE
+    ):
+        flags |= FAILS_ASSERTION
+    if abs(shared - (1 - TIE)) < TIE / 4 or (
+        reference.expected_outcome != NO_OUTCOME and abs(second - (1 - TIE)) < TIE / 4
+    ):
+        flags |= NEAR_A_TIE
+    comparisons.flags[row] = flags
+    for place in range(KEPT):
+        probabilities[place] /= total
+
+
+@inner
+def _flatten_search(work: Workspace, dust: float) -> None:
+    filled, running = np.uint64(0), 0.0
+    for start in work.rows[: work.search[0]]:
+        for lane in range(LANES):
+            outcome = np.uint32(start + lane)
+            running += work.weights[outcome]
+            work.cumulative[filled], work.outcomes[filled] = running, outcome
+            filled += np.uint64(work.weights[outcome] > dust)
+    work.search[0] = filled
+
+
+@inner
+def _draw(work: Workspace, seed: Any) -> None:
+    weights, cumulative, uniforms, drawn = work.weights, work.cumulative, work.uniforms, work.drawn
+    remaining = work.search[0]
+    unit = cumulative[remaining - 1] * 2.0**-53
+    for shot in range(len(drawn)):
+        bits = scramble(seed + np.uint64(shot) * _GOLDEN) >> np.uint64(11)
+        uniforms[shot], drawn[shot] = np.int64(bits) * unit, 0
+    # A binary search of all shots in step: no branch to mispredict, and the loads overlap.
+    while remaining > 1:
+        half = np.uint32(remaining // 2)
+        upper = cumulative[half - 1 :]
+        for shot in range(len(drawn)):
+            drawn[shot] += half * np.uint32(upper[drawn[shot]] <= uniforms[shot])
+        remaining -= half
+    if not work.search[1]:
+        for shot in range(len(drawn)):
+            drawn[shot] = work.outcomes[drawn[shot]]
+        return
+    for shot in range(len(drawn)):
+        row = drawn[shot]
+        start = work.rows[row]
+        lanes = widen(load(weights, start))
+        rest = uniforms[shot] - (cumulative[np.uint32(row - 1)] if row else 0.0)
+        drawn[shot] = start + lane_reaching(lanes, splat(lanes, rest))
+
+
+@inner
+def _count(work: Workspace, shots: int) -> int:
+    """Puts the first shots in `counts`, for the caller to clear, and says how many were `seen`."""
+    distinct = 0
+    for outcome in work.drawn[:shots]:
+        work.seen[np.uint64(distinct)] = outcome
+        distinct += work.counts[outcome] == 0
+        work.counts[outcome] += 1
+    return distinct
+
+
+@inner
+def sample_and_test(
+    work: Workspace,
+    seed: Any,
+    reference: Reference,
+    comparisons: Comparisons,
+    row: int,
+    judged: bool,
+) -> None:
+    """Samples what `compare_exact` has prepared and, if `judged`, tests the shots."""
+    _draw(work, seed)
+    counts, seen = work.counts, work.seen[: _count(work, len(work.drawn))]
+    if judged:
+        fit = check_fit(reference.fit, work.drawn, seen, counts, work.tally)
+        if fit != FITS:
+            comparisons.flags[row] |= SHOWS_RULED_OUT if fit == RULED_OUT else MISFITS
+        for outcome in seen[: len(seen) if fit == RULED_OUT else 0]:
+            if reference.fit.cell_of[outcome] < 0:
+                comparisons.witnesses[row] = outcome
+                break
+        # The expected distribution may be rounded, and shots that fit the control's do not fail it.
+        if (
+            reference.asserts_distribution
+            and fit != FITS
+            and check_fit(reference.expected_fit, work.drawn, seen, counts, work.tally) != FITS
+        ):
+            comparisons.flags[row] |= FAILS_ASSERTION
+    commonest, kept = comparisons.commonest[row], comparisons.counts[row]
+    for outcome in seen:
+        if counts[outcome] > kept[KEPT - 1]:
+            _rank(commonest, kept, ZERO + outcome, float(counts[outcome]))
+        counts[outcome] = 0
+
+
+@inner
+def estimate_power(
+    work: Workspace,
+    total: float,
+    reference: Reference,
+    comparisons: Comparisons,
+    row: int,
+    always: bool,
+) -> None:
+    """Estimates the chance of a kill at other numbers of shots, if these shots missed it."""
+    flags = comparisons.flags[row]
+    missed = not flags & (SHOWS_RULED_OUT | MISFITS) or (
+        reference.asserts_distribution and not flags & FAILS_ASSERTION
+    )
+    if comparisons.distances[row] < SAME or not (always or missed):
+        return
+    powers, level, killed = comparisons.powers[row], 0, False
+    estimate_powers(work.weights, total, reference.control, reference.fit, work.sums, powers)
+    # For fewer shots there is no need to estimate: the first of those drawn are tested.
+    while 2 << level <= len(work.drawn):
+        if not killed:
+            seen = work.seen[: _count(work, 1 << level)]
+            killed = (
+                check_fit(reference.fit, work.drawn[: 1 << level], seen, work.counts, work.tally)
+                != FITS
+            )
+            for outcome in seen:
+                work.counts[outcome] = 0
+        powers[level], level = killed, level + 1
+
+
+@entry
+def compare_weights(
+    work: Workspace, seed: Any, reference: Reference, comparisons: Comparisons
+) -> None:
+    """The whole comparison of `work.weights`, into the first row of `comparisons`."""
+    total = work.weights.sum()
+    compare_exact(work, total, reference, comparisons, ZERO)
+    sample_and_test(work, seed, reference, comparisons, ZERO, comparisons.distances[0] >= SAME)
+    estimate_power(work, total, reference, comparisons, ZERO, total > 0)
+
+
+@entry
+def check_counts(test: FitTest, work: Workspace, seen: Array) -> int:
+    """Tests shots that were drawn elsewhere, given as `work.counts`. `test` must have bits."""
+    return check_fit(test, work.drawn, seen, work.counts, work.tally)
+
+
+@entry
+def mutant_seeds(seed: Any, keys: Array) -> Array:
+    seeds = np.zeros(len(keys), np.uint64)
+    for index in range(len(keys)):
+        seeds[index] = scramble(seed ^ scramble(np.uint64(keys[index]) + _GOLDEN))
+    return seeds

@@ -1,0 +1,1 @@
+"""The oracles, one in each module. `table.py` lists them."""

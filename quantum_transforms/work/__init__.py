@@ -1,1 +1,0 @@
-"""The plain functions that the transforms wrap, and the worker processes that run them."""
