@@ -23,7 +23,7 @@ CIRCUITS = """
     graphstate:16 ae:16 vqe_su2:16 randomcircuit:16 cdkm_ripple_carry_adder:16
     dj:18 qpeinexact:18 qaoa:18 qnn:18
     ghz:20 graphstate:20 wstate:20 qftentangled:20 vqe_real_amp:20
-""".split()  # noqa: SIM905
+""".split()
 
 
 def ours(circuit):

@@ -8,7 +8,7 @@ from pipelines.command import NOT_TRUSTWORTHY, OK, UNDER_THRESHOLD, show
 from pipelines.options import destination_of
 from quantum_transforms.cases.case import Case
 from quantum_transforms.mutation.export import Export, program_names, why_not_exportable
-from quantum_transforms.mutation_run import run_mutation
+from quantum_transforms.mutation_pipeline import run_mutation
 from quantum_transforms.records.summary import Summary, headline_score, is_trustworthy, is_under
 from quantum_transforms.report.terminal import print_summary
 from quantum_transforms.report.wording import percent, printable

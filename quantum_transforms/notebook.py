@@ -12,7 +12,7 @@ from quantum_transforms.circuit.program import parameters_key
 from quantum_transforms.circuit.serial import program_to_json
 from quantum_transforms.circuit.source import Source
 from quantum_transforms.errors import ProgramError, UsageError, unknown_name
-from quantum_transforms.mutation_run import run_mutation
+from quantum_transforms.mutation_pipeline import run_mutation
 from quantum_transforms.result import RunResult
 from quantum_transforms.runner.runners import beam_options
 from quantum_transforms.settings import Destination, Settings

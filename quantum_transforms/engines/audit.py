@@ -30,7 +30,7 @@ def audit_control(engine: Engine, answer: Answer) -> str | None:
     control, tested = engine.control(), engine.tested
     if control is None or matches(control, answer, tested.job(None), tested.branch):
         return None
-    return _describe("the unmutated circuit", control, answer)
+    return _describe(engine, "the unmutated circuit", control, answer)
 
 
 def audit_mutant(engine: Engine, change: Change, simulated: Simulated | None, name: str) -> Check:
@@ -46,7 +46,7 @@ def audit_mutant(engine: Engine, change: Change, simulated: Simulated | None, na
     is_right = matches(simulated.distribution, answer, job, engine.tested.branch)
     if is_right and not error > DISTANCE_TOLERANCE:
         return Check(made=True)
-    return Check(True, _describe(f"the mutant {name}", simulated.distribution, answer))
+    return Check(True, _describe(engine, f"the mutant {name}", simulated.distribution, answer))
 
 
 def matches(ours: Distribution, answer: Answer, job: Job, branch: BranchSpec) -> bool:
@@ -80,10 +80,10 @@ def checked_distribution(job: Job, answer: Answer, branch: BranchSpec) -> Histog
     return ours if matches(ours, answer, job, branch) else None
 
 
-def _describe(what: str, ours: Distribution, answer: Answer) -> str:
+def _describe(engine: Engine, what: str, ours: Distribution, answer: Answer) -> str:
     distance = listed_distance(ours, answer.histogram)
     apart = "differs" if isnan(distance) else f"is at distance {distance:.3g}"
     return (
-        f"The audit failed: on {what}, our engine {apart} from {answer.name}. No mutant of this "
-        "program is scored. Run with --engine native, and please report this."
+        f"The audit failed: on {what}, our {type(engine).__name__} {apart} from {answer.name}. "
+        "No mutant of this program is scored. Run with --engine native, and please report this."
     )

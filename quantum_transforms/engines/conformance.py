@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from math import inf, isnan
+from random import Random
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from quantum_transforms.cases.case import Case
 from quantum_transforms.cases.families import generate_programs
 from quantum_transforms.cases.inputs import preparation
 from quantum_transforms.circuit.edit import Change, Edit, Rewrite
-from quantum_transforms.circuit.model import Circuit
+from quantum_transforms.circuit.gates import GATES, arity, num_params
+from quantum_transforms.circuit.model import Circuit, Gate
 from quantum_transforms.circuit.noise import Noise
 from quantum_transforms.circuit.reading import parse_program
 from quantum_transforms.circuit.source import Source
@@ -36,7 +38,8 @@ from quantum_transforms.stats.reference import counts_fit
 
 _JUDGE = "qiskit"
 _FAMILIES = ("clifford_t", "universal", "parity", "reuse", "algorithms")
-_MUTANTS_OF_A_CIRCUIT = 30
+_MUTANTS_OF_A_PROGRAM = 30
+_MUTANTS_OF_A_GATE = 2
 _MOST_QUBITS = 6
 _OPTIONS = ComparisonOptions(shots=200, alpha=1e-6, seed=1)
 _SPECIAL_PROGRAMS = {
@@ -51,11 +54,13 @@ _SPECIAL_PROGRAMS = {
 def assert_engine_conforms(engine: type[Engine], *, seed: int = 0) -> list[str]:
     """Asserts that an engine is right on each circuit and mutant that it takes.
 
-    It tries every operator, with partial and mid-circuit measurement, conditions, inputs and
-    noise. Returns the names of the circuits that the engine refused.
+    It tries every gate and operator, with partial and mid-circuit measurement, conditions, inputs
+    and noise. Returns the names of the circuits that the engine refused.
     """
     refused, compared = [], 0
-    for name, tested in _circuits(seed):
+    circuits = [(*each, _MUTANTS_OF_A_PROGRAM) for each in _programs(seed)]
+    circuits += [(*each, _MUTANTS_OF_A_GATE) for each in _single_gates(seed)]
+    for name, tested, num_mutants in circuits:
         try:
             made = engine(tested)
         except CannotSimulateError as reason:
@@ -63,14 +68,16 @@ def assert_engine_conforms(engine: type[Engine], *, seed: int = 0) -> list[str]:
             refused.append(name)
             continue
         try:
-            compared += _check(made, _changes(tested.circuit, seed))
+            compared += _check(made, _changes(tested.circuit, num_mutants, seed))
         except AssertionError as error:
-            raise AssertionError(f"{engine.__name__} is wrong on {name}: {error}") from None
+            failure = AssertionError(f"{engine.__name__} is wrong on {name}: {error}")
+            failure.add_note("\n".join(map(str, tested.circuit.operations)))
+            raise failure from None
     require(compared > 0, f"{engine.__name__} compares no mutant of any circuit")
     return refused
 
 
-def _circuits(seed: int) -> Iterator[tuple[str, RowCircuit]]:
+def _programs(seed: int) -> Iterator[tuple[str, RowCircuit]]:
     texts = {
         each.name: each.qasm for each in generate_programs(4 * len(_FAMILIES), _FAMILIES, seed)
     }
@@ -88,11 +95,33 @@ def _circuits(seed: int) -> Iterator[tuple[str, RowCircuit]]:
                 yield f"{name}, with {model} noise", plain._replace(noise=noise)
 
 
-def _changes(circuit: Circuit, seed: int) -> list[Change]:
+def _single_gates(seed: int) -> Iterator[tuple[str, RowCircuit]]:
+    """Each gate of the table, between layers that make its phases and its operands' order show."""
+    random = Random(seed)
+
+    def rotations(qubit: int) -> list[Gate]:
+        return [Gate(axis, (qubit,), (random.uniform(0.7, 2.3),)) for axis in ("ry", "rx")]
+
+    # These are for the engines that refuse rotations.
+    def cliffords(qubit: int) -> list[Gate]:
+        names = random.choice((["h"], ["h", "s"], ["s", "h"], ["h", "s", "h"]))
+        return [Gate(name, (qubit,)) for name in names]
+
+    for name in GATES:
+        size = arity(name) or 4
+        for layer in (rotations, cliffords):
+            before, after = ([g for qubit in range(size) for g in layer(qubit)] for _ in range(2))
+            angles = tuple(random.uniform(0.4, 2.7) for _ in range(num_params(name)))
+            gate = Gate(name, tuple(random.sample(range(size), size)), angles)
+            circuit = Circuit.build(size, 0, [*before, gate, *after])
+            yield f"{name} between {layer.__name__}", RowCircuit(circuit, _OPTIONS, branch=_JUDGE)
+
+
+def _changes(circuit: Circuit, count: int, seed: int) -> list[Change]:
     """The operators take turns. The last change is given whole, as a ready-made mutant may be."""
     mutants = GateMutants(Sites(circuit), seed, Case(()))
     turns = take_turns({name: mutants.total(name) for name in GATE_OPERATORS}, seed)
-    keys = [mutants.key(name, number) for name, number in islice(turns, _MUTANTS_OF_A_CIRCUIT)]
+    keys = [mutants.key(name, number) for name, number in islice(turns, count)]
     *edits, last = mutants.with_keys(keys)
     return [*edits, Rewrite(last.key, last.apply(circuit))]
 
@@ -137,7 +166,7 @@ def _check_comparison(found: Comparisons, control: Histogram, mutant: Histogram,
     """`found` has the single values of one mutant."""
     distance, flags = control.distance(mutant), int(found.flags)
     if distance < SAME:
-        require(not flags, f"{what} has the control's distribution, and the flags {flags}")
+        require(not flags, f"{what} has the control's distribution, but is said to differ")
     for outcome in found.commonest[found.counts > 0].astype(str):
         require(mutant.probability(outcome) > 0, f"{what} shows the impossible outcome {outcome}")
     if isnan(found.distances):

@@ -9,7 +9,7 @@ from quantum_transforms.circuit.gates import arity, num_params
 from quantum_transforms.circuit.model import Gate
 from quantum_transforms.mutation.sites import Choices, Site
 
-CATALOGUE = "x h p t s z y id rx ry rz sx swap rzz rxx cx cz ccx cswap".split()  # noqa: SIM905
+CATALOGUE = "x h p t s z y id rx ry rz sx swap rzz rxx cx cz ccx cswap".split()
 NEW_ANGLES = (pi / 2, pi, 3 * pi / 2)
 PERTURBATION = 0.1
 

@@ -134,7 +134,7 @@ class MutationSession:
 
     def _store(self, batches: list[Batch], notes: list[str], facts: PytestFacts) -> None:
         # Beam takes seconds to import, and a run that ends early never needs it.
-        from quantum_transforms.mutation_run import store_batches
+        from quantum_transforms.mutation_pipeline import store_batches
 
         try:
             folder = store_batches(

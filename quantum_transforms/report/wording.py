@@ -89,9 +89,9 @@ def method_sentence(summary: Summary) -> str:
             f" Your test.expected alone: {with_interval(top, 'expected_score')} (expected_score)."
         )
     if "population" in top:
-        sentence += (
-            f" Sampled {top['mutants']:,} of {top['population']:,} mutants; intervals are 95%."
-        )
+        # The population leaves out the mutants that could not be scored, so the sample does too.
+        scored = top["killed"] + top["survived"] + top["equivalent"]
+        sentence += f" Sampled {scored:,} of {top['population']:,} mutants; intervals are 95%."
     return sentence
 
 

@@ -120,6 +120,28 @@ def test_the_assertion_catches_a_wrong_engine(engine, words):
         assert_engine_conforms(engine)
 
 
+@pytest.mark.parametrize(
+    ("name", "mistake"),
+    [
+        ("cu1", lambda gate: gate._replace(name="crz")),
+        ("u2", lambda gate: gate._replace(params=gate.params[::-1])),
+        ("rccx", lambda gate: gate._replace(name="ccx")),
+        ("c4x", lambda gate: gate._replace(qubits=gate.qubits[::-1])),
+    ],
+)
+def test_the_assertion_catches_a_mistake_in_a_rare_gate(name, mistake):
+    class Mistaken(ExactEngine):
+        @classmethod
+        def simulate(cls, circuit):
+            steps = (
+                mistake(o) if getattr(o, "name", "") == name else o for o in circuit.operations
+            )
+            return super().simulate(circuit.with_operations(steps))
+
+    with pytest.raises(AssertionError, match="Mistaken is wrong on"):
+        assert_engine_conforms(Mistaken)
+
+
 class ProductEntry(EngineEntry):
     def load(self):
         return ProductEngine
