@@ -42,7 +42,9 @@ class Wiring(NamedTuple):
     def translate(self, operation: StaticOperation) -> list[StaticOperation]:
         if isinstance(operation, Channel):
             return self._noise(operation)
-        placed = operation._replace(qubits=tuple(self.qubits[q] for q in operation.qubits))
+        wires = tuple([self.qubits[qubit] for qubit in operation.qubits])
+        # Most gates stay where they are, and copying them would be most of the work.
+        placed = operation if wires == operation.qubits else operation._replace(qubits=wires)
         if isinstance(placed, Gate) and placed.condition:
             return list(self.conditioned(placed, placed.condition))
         return [placed]
