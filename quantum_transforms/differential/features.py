@@ -37,10 +37,13 @@ def circuit_features(circuit: Circuit) -> set[str]:
                 found.add(UNWRITTEN)
             else:
                 found.add("if")
-            found |= {"measurement under if"} if isinstance(operation, Measure) else set()
+            if isinstance(operation, Measure):
+                found.add("measurement under if")
         if isinstance(operation, Measure):
-            found |= {"bit written twice"} if operation.clbit in written else set()
-            found |= {"readout noise"} if operation.flip else set()
+            if operation.clbit in written:
+                found.add("bit written twice")
+            if operation.flip:
+                found.add("readout noise")
             if index < circuit.body_length:
                 found.add(MID_CIRCUIT)
             elif operation.qubit in measured:
