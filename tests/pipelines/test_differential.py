@@ -138,6 +138,7 @@ def test_a_baseline_fails_only_new_faults_and_reports_those_gone(differential, w
     clean = differential(*flags, "--count", 5, "--baseline", first.folder / "findings.json")
     assert (clean.code, len(clean.summary["differential"]["gone"])) == (0, 2)
     assert "Gone since the baseline" in clean.out
+    assert "Search on with a larger --count" in (clean.folder / "report.html").read_text()
     assert differential(*flags, "--count", 41, "--reuse", first.folder).findings == first.findings
 
 
