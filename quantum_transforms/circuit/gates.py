@@ -45,22 +45,23 @@ def _euler(theta: float, phi: float, lam: float) -> Matrix:
     return (c, -exp(1j * lam) * s, exp(1j * phi) * s, exp(1j * (phi + lam)) * c)
 
 
-def _on(name: str, *qubits: int, angle: float | None = None) -> Gate:
+def on(name: str, *qubits: int, angle: float | None = None) -> Gate:
+    """A gate with at most one angle, written briefly."""
     return Gate(name, qubits, () if angle is None else (angle,))
 
 
 def _margolus() -> list[Gate]:
     # With the first control set: Z on the target, or Y when the second is set too.
-    return [_on("cz", 0, 2), _on("ccx", 0, 1, 2), _on("cp", 0, 1, angle=pi / 2)]
+    return [on("cz", 0, 2), on("ccx", 0, 1, 2), on("cp", 0, 1, angle=pi / 2)]
 
 
 def _relative_phase_c3x() -> list[Gate]:
     # With the first two controls set: iZ on the target, or iY when the third is set too.
     return [
-        _on("mcp", 0, 1, 3, angle=pi),
-        _on("c3x", 0, 1, 2, 3),
-        _on("mcp", 0, 1, 2, angle=pi / 2),
-        _on("cp", 0, 1, angle=pi / 2),
+        on("mcp", 0, 1, 3, angle=pi),
+        on("c3x", 0, 1, 2, 3),
+        on("mcp", 0, 1, 2, angle=pi / 2),
+        on("cp", 0, 1, angle=pi / 2),
     ]
 
 
@@ -103,11 +104,11 @@ GATES: dict[str, Single | Controlled | Composite] = {
     "c3sqrtx": Controlled("sx", 3),
     "mcx": Controlled("x", None),
     "mcp": Controlled("p", None),
-    "cu": Composite(2, 4, lambda *a: [_on("p", 0, angle=a[3]), Gate("cu3", (0, 1), a[:3])]),
-    "swap": Composite(2, 0, lambda: [_on("cx", 0, 1), _on("cx", 1, 0), _on("cx", 0, 1)]),
-    "rzz": Composite(2, 1, lambda a: [_on("rz", 1, angle=a), _on("crz", 0, 1, angle=-2 * a)]),
-    "rxx": Composite(2, 1, lambda a: [_on("cx", 0, 1), _on("rx", 0, angle=a), _on("cx", 0, 1)]),
-    "cswap": Composite(3, 0, lambda: [_on("cx", 2, 1), _on("ccx", 0, 1, 2), _on("cx", 2, 1)]),
+    "cu": Composite(2, 4, lambda *a: [on("p", 0, angle=a[3]), Gate("cu3", (0, 1), a[:3])]),
+    "swap": Composite(2, 0, lambda: [on("cx", 0, 1), on("cx", 1, 0), on("cx", 0, 1)]),
+    "rzz": Composite(2, 1, lambda a: [on("rz", 1, angle=a), on("crz", 0, 1, angle=-2 * a)]),
+    "rxx": Composite(2, 1, lambda a: [on("cx", 0, 1), on("rx", 0, angle=a), on("cx", 0, 1)]),
+    "cswap": Composite(3, 0, lambda: [on("cx", 2, 1), on("ccx", 0, 1, 2), on("cx", 2, 1)]),
     "rccx": Composite(3, 0, _margolus),
     "rc3x": Composite(4, 0, _relative_phase_c3x),
 }

@@ -58,8 +58,9 @@ class Export(NamedTuple):
         programs = {storage.identity(case.source.path) for case in cases if case.source}
         outdated: dict[str, list[str]] = {source_hash(case): [] for case in cases}
         try:
-            in_the_way = set(self._files_in_the_way(cases))
-            for path in self._files():
+            files = self._files()
+            in_the_way = set(self._files_in_the_way(cases, files))
+            for path in files:
                 is_a_program = storage.identity(path) in programs
                 if is_a_program and path in in_the_way:
                     raise FileExistsError(f"{path} is a program of this run, and would be replaced")
@@ -89,7 +90,7 @@ class Export(NamedTuple):
     def _mark_of(self, path: str) -> ExportMark | None:
         return untouched_mark_of(self.storage.read(path).decode(errors="replace"), path)
 
-    def _files_in_the_way(self, cases: Sequence[Case]) -> list[str]:
+    def _files_in_the_way(self, cases: Sequence[Case], files: Sequence[str]) -> list[str]:
         storage = self.storage
         if self.programs:
             names = set(self.programs.values())
@@ -112,7 +113,7 @@ class Export(NamedTuple):
 
         return [
             path
-            for path in self._files()
+            for path in files
             if path.endswith(".qasm")
             and is_a_mutants_name(path[len(self.folder.rstrip("/")) + 1 : -5])
         ]

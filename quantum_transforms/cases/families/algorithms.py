@@ -3,7 +3,8 @@
 from math import asin, pi, sin
 from random import Random
 
-from quantum_transforms.cases.families.drafts import Draft, drafted, flips, inverse, on, random_bits
+from quantum_transforms.cases.families.drafts import Draft, drafted, flips, inverse, random_bits
+from quantum_transforms.circuit.gates import on
 from quantum_transforms.circuit.grover import Grover
 from quantum_transforms.circuit.model import Clause, Gate, Measure, Operation
 

@@ -5,7 +5,7 @@ from math import pi, sqrt
 from random import Random
 from typing import NamedTuple
 
-from quantum_transforms.circuit.gates import GATES, arity, num_params
+from quantum_transforms.circuit.gates import GATES, arity, num_params, on
 from quantum_transforms.circuit.model import Circuit, Gate, Operation
 from quantum_transforms.circuit.qasm.writer import write_qasm
 
@@ -45,10 +45,6 @@ def drafted(
     clbits: int = 0,
 ) -> Draft:
     return Draft(write_qasm(Circuit.build(size, clbits, operations), define_gates=False), known)
-
-
-def on(name: str, *qubits: int, angle: float | None = None) -> Gate:
-    return Gate(name, qubits, () if angle is None else (angle,))
 
 
 def negative_angle(random: Random) -> float:

@@ -12,11 +12,10 @@ from quantum_transforms.cases.families.drafts import (
     generic_layer,
     large_angle,
     negative_angle,
-    on,
     random_gates,
     special_angle,
 )
-from quantum_transforms.circuit.gates import arity, num_params
+from quantum_transforms.circuit.gates import arity, num_params, on
 from quantum_transforms.circuit.model import Gate, Measure
 from quantum_transforms.circuit.noise import RATES_OF_MODEL
 

@@ -9,10 +9,10 @@ from quantum_transforms.cases.families.drafts import (
     drafted,
     flips,
     inverse,
-    on,
     random_bits,
     random_gates,
 )
+from quantum_transforms.circuit.gates import on
 from quantum_transforms.circuit.model import Clause, Measure, Operation, Reset
 
 _DIAGONAL = ("z", "s", "t", "rz", "p", "cz", "cp", "crz", "rzz")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from math import pi
 from typing import NamedTuple
 
-from quantum_transforms.circuit.gates import GATES, arity, num_params
+from quantum_transforms.circuit.gates import GATES, arity, num_params, on
 from quantum_transforms.circuit.model import Barrier, Gate
 from quantum_transforms.circuit.qasm.blocks import Block
 
@@ -43,10 +43,6 @@ def _made_of(
     )
 
 
-def _on(name: str, *qubits: int, angle: float | None = None) -> Gate:
-    return Gate(name, qubits, () if angle is None else (angle,))
-
-
 def _between(outer: list[Gate], *inner: Gate) -> list[Gate]:
     return [*outer, *inner, *outer]
 
@@ -58,9 +54,9 @@ def _equatorial_turn(theta: float, phi: float) -> list[Gate]:
 
 def _turn_of_both(first: float, second: float, theta: float) -> list[Gate]:
     """`rxx`, with each X moved to the axis in the XY plane at an angle of its own."""
-    before = [_on("rz", 0, angle=-first), _on("rz", 1, angle=-second)]
-    after = [_on("rz", 0, angle=first), _on("rz", 1, angle=second)]
-    return [*before, _on("rxx", 0, 1, angle=theta), *after]
+    before = [on("rz", 0, angle=-first), on("rz", 1, angle=-second)]
+    after = [on("rz", 0, angle=first), on("rz", 1, angle=second)]
+    return [*before, on("rxx", 0, 1, angle=theta), *after]
 
 
 def _ryy(theta: float) -> list[Gate]:
@@ -68,12 +64,12 @@ def _ryy(theta: float) -> list[Gate]:
 
 
 def _xy(theta: float) -> list[Gate]:
-    return _between([_on("cx", 0, 1)], _on("crx", 1, 0, angle=-theta))
+    return _between([on("cx", 0, 1)], on("crx", 1, 0, angle=-theta))
 
 
 def _phase_on(state: str) -> LibraryGate:
-    flips = [_on("x", qubit) for qubit, bit in enumerate(state) if bit == "0"]
-    return _made_of(1, 2, lambda angle: _between(flips, _on("cp", 0, 1, angle=angle)))
+    flips = [on("x", qubit) for qubit, bit in enumerate(state) if bit == "0"]
+    return _made_of(1, 2, lambda angle: _between(flips, on("cp", 0, 1, angle=angle)))
 
 
 def _from(origin: str, library: Library) -> dict[str, LibraryGate]:
@@ -98,7 +94,7 @@ BUILT_INTO_VERSION_2: Library = {
     **_named("", U="u", CX="cx"),
     # Qiskit uses these without defining them, and most tools have followed it.
     **{name: gate for name, gate in _QISKIT.items() if name not in _QELIB1},
-    "u0": _made_of(1, 1, lambda _cycles: [_on("id", 0)]),
+    "u0": _made_of(1, 1, lambda _cycles: [on("id", 0)]),
     "delay": DELAY,
     **_from("PennyLane's", {"gphase": GLOBAL_PHASE}),
 }
@@ -119,12 +115,12 @@ _QUANTINUUM = {
     **_named("", Rz="rz", RZZ="rzz"),
     "sleep": DELAY,
     "U1q": _made_of(2, 1, _equatorial_turn),
-    "ZZ": _made_of(0, 2, lambda: [_on("rzz", 0, 1, angle=pi / 2)]),
+    "ZZ": _made_of(0, 2, lambda: [on("rzz", 0, 1, angle=pi / 2)]),
     "Rxxyyzz": _made_of(
-        3, 2, lambda x, y, z: [_on("rxx", 0, 1, angle=x), *_ryy(y), _on("rzz", 0, 1, angle=z)]
+        3, 2, lambda x, y, z: [on("rxx", 0, 1, angle=x), *_ryy(y), on("rzz", 0, 1, angle=z)]
     ),
-    "cs": _made_of(0, 2, lambda: [_on("cp", 0, 1, angle=pi / 2)]),
-    "csdg": _made_of(0, 2, lambda: [_on("cp", 0, 1, angle=-pi / 2)]),
+    "cs": _made_of(0, 2, lambda: [on("cp", 0, 1, angle=pi / 2)]),
+    "csdg": _made_of(0, 2, lambda: [on("cp", 0, 1, angle=-pi / 2)]),
 }
 
 BRAKET: Library = _from(
@@ -138,10 +134,10 @@ BRAKET: Library = _from(
         "xy": _made_of(1, 2, _xy),
         "iswap": _made_of(0, 2, lambda: _xy(pi)),
         "pswap": _made_of(
-            1, 2, lambda a: [_on("swap", 0, 1), _on("rzz", 0, 1, angle=a)], lambda a: a / 2
+            1, 2, lambda a: [on("swap", 0, 1), on("rzz", 0, 1, angle=a)], lambda a: a / 2
         ),
         "ecr": _made_of(
-            0, 2, lambda: [*_between([_on("h", 1)], _on("rzz", 0, 1, angle=pi / 2)), _on("x", 0)]
+            0, 2, lambda: [*_between([on("h", 1)], on("rzz", 0, 1, angle=pi / 2)), on("x", 0)]
         ),
         "prx": _made_of(2, 1, _equatorial_turn),
         "gpi": _made_of(1, 1, lambda phi: [Gate("u3", (0,), (pi, phi, pi - phi))]),

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from quantum_transforms.circuit.model import (
-    MOST_QUBITS_OF_A_PLAIN_REGISTER,
     Barrier,
     Circuit,
     Clause,
@@ -13,6 +12,7 @@ from quantum_transforms.circuit.model import (
     Measure,
     Operation,
     Reset,
+    active_qubits,
     condition_of,
     flat_order,
     with_measurements,
@@ -89,8 +89,8 @@ class Recording:
         """`outcome` has a function for each bit of the `registers`."""
         if not self.num_qubits:
             raise ProgramError("it is empty: it declares no qubit.")
-        is_plain = self.num_qubits <= MOST_QUBITS_OF_A_PLAIN_REGISTER
-        active = range(self.num_qubits) if is_plain else sorted(self._touched)
+        acting = (step for step, _ in self._steps if not isinstance(step, _Passive))
+        active = active_qubits(self.num_qubits, acting)
         steps = list(self._expanded(active))
         operations = [operation for operation, _ in steps]
         locations = [location for _, location in steps]
