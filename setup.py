@@ -60,12 +60,13 @@ setup(
     extras_require={
         "netqmpi": ["netqmpi>=0.3.1,<0.4"],
         "gcp": ["apache-beam[gcp]", "build"],
-        "benchmark": ["mqt.bench", "playwright", "qsimcirq", "qulacs"],
+        "benchmark": ["mqt.bench", "mutmut", "playwright", "qsimcirq", "qulacs"],
         "test": [
             "amazon-braket-default-simulator",
             "build",
             "hypothesis",
             "jsonschema",
+            "pennylane",
             "playwright",
             "pytest>=8,<10",
             "pytest-timeout",

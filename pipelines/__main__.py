@@ -10,6 +10,7 @@ _COMMANDS = {
     "mutation": "plant faults in programs, and count those that survive",
     "differential": "find faults in the frameworks, and shrink them",
     "report": "build a finished run's reports again",
+    "apply": "write one mutant of a pytest run into its source file",
 }
 
 

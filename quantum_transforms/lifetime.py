@@ -17,6 +17,10 @@ def end_with_parent(parent: int) -> None:
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+    ask_kernel_to_end_with_parent()
+
+
+def ask_kernel_to_end_with_parent() -> None:
+    """Linux's own way, which needs no thread, and ends a process that hangs with the GIL held."""
     if sys.platform == "linux":
-        # The kernel's own way, which also ends a process that hangs with the GIL held.
         ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)

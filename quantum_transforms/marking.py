@@ -1,36 +1,42 @@
-"""The mark for functions whose circuits `pytest --mutate` mutates."""
+"""The mark that chooses functions and classes for `pytest --mutate`."""
 
 import functools
+import inspect
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar, overload
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
+_Marked = TypeVar("_Marked", bound=Callable[..., Any])
 
 
 class Mark(NamedTuple):
+    module: str
     name: str
+    """The qualified name."""
+    path: str
+    """Empty for something that has no source file."""
+    line: int
+    """The first of a function, with its decorators; 0 for a class."""
     inputs: tuple[int, ...] | None
 
 
-marks: list[Mark] = []
-interceptors: list[Callable[[Mark, Any], Any]] = []
-"""Empty unless `pytest --mutate` is running. One gets each circuit, and gives what to return."""
+marks: set[Mark] = set()
 
 
 @overload
-def mutate(function: _Function, /) -> _Function: ...
+def mutate(function: _Marked, /) -> _Marked: ...
 @overload
-def mutate(*, inputs: Sequence[int]) -> Callable[[_Function], _Function]: ...
+def mutate(*, inputs: Sequence[int]) -> Callable[[_Marked], _Marked]: ...
 def mutate(function: Any = None, /, *, inputs: Sequence[int] | None = None) -> Any:
-    """Marks a function that returns a Qiskit or Cirq circuit. Without `--mutate` it does nothing.
+    """Chooses a function or a class for `pytest --mutate`, with the helpers that its file has.
 
     Args:
         function: The one to mark.
-        inputs: The qubits that callers may prepare. By default a circuit that measures has none,
-            and one that does not has all.
+        inputs: The qubits that callers may prepare; by default, all. A survivor that acts the same
+            while the others start from zero is not blamed on an assertion.
 
     Returns:
-        A function that does the same, or with only `inputs` a decorator.
+        The function or class itself, or with only `inputs` a decorator.
 
     Example:
         >>> import cirq
@@ -43,14 +49,17 @@ def mutate(function: Any = None, /, *, inputs: Sequence[int] | None = None) -> A
     """
     if function is None:
         return functools.partial(mutate, inputs=inputs)
-    mark = Mark(
-        f"{function.__module__}.{function.__qualname__}", None if inputs is None else tuple(inputs)
-    )
-    marks.append(mark)
+    marks.add(_mark_of(function, None if inputs is None else tuple(inputs)))
+    return function
 
-    @functools.wraps(function)
-    def marked(*arguments: Any, **keywords: Any) -> Any:
-        circuit = function(*arguments, **keywords)
-        return interceptors[-1](mark, circuit) if interceptors else circuit
 
-    return marked
+def _mark_of(marked: Any, inputs: tuple[int, ...] | None) -> Mark:
+    if inspect.isclass(marked):
+        path = getattr(sys.modules.get(marked.__module__), "__file__", None)
+        return Mark(marked.__module__, marked.__qualname__, path or "", 0, inputs)
+    # A property, a cached property and a partial keep their function under these names.
+    function = inspect.unwrap(getattr(marked, "fget", None) or getattr(marked, "func", marked))
+    if (code := getattr(function, "__code__", None)) is None:
+        return Mark(type(marked).__module__, type(marked).__qualname__, "", 0, inputs)
+    name = function.__qualname__
+    return Mark(function.__module__, name, code.co_filename, code.co_firstlineno, inputs)

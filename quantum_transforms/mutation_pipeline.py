@@ -1,30 +1,24 @@
 """One whole mutation run, from its cases to its finished folder."""
 
-import time
 from collections.abc import Sequence
 from typing import Any
 
 from quantum_transforms.cases.case import Case
 from quantum_transforms.mutation.export import Export
-from quantum_transforms.records.batch import Batch
-from quantum_transforms.records.summary import PytestFacts, Summary
 from quantum_transforms.runner.launch import Launch
-from quantum_transforms.runner.runners import beam_options
 from quantum_transforms.settings import Destination, Settings
 from quantum_transforms.stages.dispatch import Dispatch
 from quantum_transforms.stages.exporting import remove_outdated
 from quantum_transforms.store.checkpoints import Checkpoints
 from quantum_transforms.store.run_folder import RunFolder
-from quantum_transforms.store.summary import build_summary, conclude_mutation
+from quantum_transforms.store.summary import conclude_mutation
 from quantum_transforms.transforms.mutation import RunMutationTest
 from quantum_transforms.transforms.suites import WriteSuites
 from quantum_transforms.transforms.writing import (
     ExportMutants,
-    WriteBatches,
     WriteExportErrors,
     WriteResults,
 )
-from quantum_transforms.verdicts.oracles.table import PYTEST
 
 
 def run_mutation(
@@ -53,29 +47,3 @@ def run_mutation(
         is_due_again=lambda summary: bool(export or summary["mutation"]["errors"]),
         before_work=lambda: remove_outdated(outdated, cases, Dispatch(settings, launch.storage)),
     )
-
-
-def store_batches(
-    batches: Sequence[Batch],
-    settings: Settings,
-    output: str,
-    notes: Sequence[str],
-    facts: PytestFacts,
-) -> RunFolder:
-    """Writes a run whose mutants pytest has tried, so that its folder is like any other."""
-
-    def graph(listed: Any, folder: str, _checkpoints: Checkpoints) -> None:
-        listed.pipeline | WriteBatches(batches, folder)
-
-    def conclude(folder: RunFolder) -> Summary:
-        summary = build_summary(folder)
-        return {**summary, "notes": [*notes, *summary["notes"]], "pytest": facts}
-
-    # Tests cannot be compared as inputs can, so a used id is always refused.
-    options, destination = beam_options([], []), Destination(output)
-    launch = Launch(
-        "pytest", settings, [], options, destination, oracle=PYTEST, started=time.time()
-    )
-    folder = launch.complete(graph, conclude, lambda _: False)
-    assert folder is not None
-    return folder

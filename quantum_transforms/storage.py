@@ -1,6 +1,7 @@
-"""Files, as the layers below Beam see them. `transforms/files.py` provides the real thing."""
+"""Files, as the layers below Beam see them. `runner/files.py` provides the real thing."""
 
 import re
+import secrets
 from typing import Protocol
 
 PARTIAL = ".partial"
@@ -46,6 +47,14 @@ class Storage(Protocol):
 
     def remove_empty_folders(self, folder: str) -> None:
         """Removes the folder, and those in it, as far as they hold no file."""
+
+
+def is_local(path: str) -> bool:
+    return "://" not in path
+
+
+def partial_name(path: str) -> str:
+    return f"{path}.{secrets.token_hex(4)}{PARTIAL}"
 
 
 def is_partial(path: str) -> bool:

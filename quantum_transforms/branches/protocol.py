@@ -1,8 +1,8 @@
 """What a branch is asked, and what it answers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import ClassVar, NamedTuple
 
 from quantum_transforms.branches.routes import TRANSLATED, Exported, Probe, Route, RouteKind
 from quantum_transforms.circuit.deferral import Deferred, defer, most_wires
@@ -84,12 +84,11 @@ class Result(NamedTuple):
 
 
 class ImportedCircuit(NamedTuple):
-    """A user's circuit in flat form. `rebuild` turns that, or a mutant of it, back again."""
+    """A user's circuit in flat form."""
 
     framework: str
     circuit: Circuit
     is_measured: bool
-    rebuild: Callable[[Circuit], Any] | None = None
     names: Names = Names()
 
     @property

@@ -1,1 +1,1 @@
-"""`pytest --mutate`: the score of a project's own tests. See docs/your-tests.md."""
+"""`pytest --mutate-source`: the score of a project's own tests. See docs/pytest.md."""

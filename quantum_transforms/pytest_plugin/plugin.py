@@ -2,37 +2,42 @@
 
 import pytest
 
+from quantum_transforms.pytest_plugin.worker import PLUGIN_NAME
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    add = parser.getgroup("mutate", "mutation testing of quantum circuits").addoption
+    add = parser.getgroup("mutate", "mutation testing of quantum programs").addoption
     add(
-        "--mutate",
-        action="store_true",
-        help="score these tests on mutants of the circuits marked with @mutate",
+        "--mutate-source",
+        action="append",
+        default=[],
+        metavar="PATH_OR_MODULE",
+        help="score these tests on mutants of a file, a folder or a module; may be repeated",
     )
-    add("--mutate-operators", metavar="A,B", help="(default: gate.add,gate.remove,gate.replace)")
+    add("--mutate", action="store_true", help="score them on the functions marked with @mutate")
+    add("--mutate-diff", metavar="REF", help="only the lines that have changed since a git ref")
+    add("--mutate-operators", metavar="A,B", help="(default: all)")
     add(
         "--mutate-sample",
         metavar="N",
-        help="a seeded sample of each circuit's mutants (default: all)",
+        help="a seeded sample of each function's mutants (default: all)",
     )
-    add("--mutate-seed", metavar="N", help="fixes the new angles and the sample")
-    add(
-        "--mutate-fail-under",
-        metavar="PERCENT",
-        help="fail if the adjusted score is lower",
-    )
+    add("--mutate-seed", metavar="N", help="fixes the sample, and the tests' random numbers")
+    add("--mutate-fail-under", metavar="PERCENT", help="fail if the adjusted score is lower")
+    add("--mutate-workers", metavar="N", help="how many mutants run at once (default: all cores)")
     add(
         "--mutate-output",
         metavar="DIR",
         default="reports",
         help="results go to DIR/ID (default: reports)",
     )
-    add("--mutate-run-id", metavar="ID", help="(default: a new one)")
+    add("--mutate-run-id", metavar="ID", help="(default: a new one, or that of a run to resume)")
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    if config.getoption("mutate"):
+    is_worker = config.pluginmanager.has_plugin(PLUGIN_NAME) or hasattr(config, "workerinput")
+    is_asked = any(map(config.getoption, ("mutate", "mutate_source", "mutate_diff")))
+    if is_asked and not is_worker and not (config.option.collectonly or config.option.help):
         from quantum_transforms.pytest_plugin.session import MutationSession
 
         config.pluginmanager.register(MutationSession(config))

@@ -1,28 +1,22 @@
 """All that is used of pytest's private API. Contract tests hold each function."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import ast
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import pytest
-from _pytest.runner import runtestprotocol
+from _pytest.assertion import rewrite
 
 SUPPORTED_VERSIONS = range(8, 10)
 """The major versions of pytest. It is the user's own, so the plug-in checks it when it starts."""
 
 
-@contextmanager
-def reports_only_to(config: pytest.Config, plugin: object) -> Iterator[None]:
-    """Keeps test reports from the terminal and from other plug-ins, those of subtests too."""
-    hook: Any = config.hook.pytest_runtest_logreport
-    usual = hook.get_hookimpls()
-    hook._hookimpls.clear()
-    config.pluginmanager.register(plugin)
-    try:
-        yield
-    finally:
-        config.pluginmanager.unregister(plugin)
-        hook._hookimpls[:] = usual
+def keep_hook_from_plugins(config: pytest.Config, name: str, keep: Callable[[Any], bool]) -> None:
+    """Only the plug-ins that `keep` accepts are called for that hook from now on."""
+    hook = getattr(config.hook, name)
+    hook._hookimpls[:] = [each for each in hook.get_hookimpls() if keep(each.plugin)]
 
 
 def tear_down(session: pytest.Session, next_test: pytest.Item | None) -> None:
@@ -31,21 +25,30 @@ def tear_down(session: pytest.Session, next_test: pytest.Item | None) -> None:
 
 
 def run_again(test: Any) -> None:
-    """Runs a test that has run before. Its failure is reported as one line."""
+    """Runs a test, which may have run before. Its failure is reported as one line."""
     # Formatting a traceback takes longer than most tests do.
     test.repr_failure = test._repr_failure_py = lambda error, style=None: error.exconly()
     test._report_sections.clear()
     # With its parent as the next item, only the test's own fixtures are torn down.
-    runtestprotocol(test, nextitem=test.parent)
+    test.ihook.pytest_runtest_protocol(item=test, nextitem=test.parent)
 
 
-def fixtures_of(test: pytest.Item) -> set[Any]:
-    """The definitions of all that a running test uses, those that were set up earlier too."""
-    request = getattr(test, "_request", None)
-    return set(request._fixture_defs.values()) if request else set()
+def use_temporary_folder(config: Any, folder: Path) -> None:
+    """Makes `tmp_path` give folders within an empty one that exists."""
+    if factory := getattr(config, "_tmp_path_factory", None):
+        factory._basetemp = folder
 
 
-def forget_value(fixture: Any, request: pytest.FixtureRequest) -> None:
-    """Tears a fixture down, so that the next test sets it up again."""
-    if fixture.cached_result is not None:
-        fixture.finish(request)
+def intercept_rewritten_imports(execute: Callable[[ModuleType, pytest.Config], bool]) -> None:
+    """`execute` is offered each module whose asserts pytest rewrites, and says if it has run it."""
+    usual = rewrite.AssertionRewritingHook.exec_module
+
+    def exec_module(hook: Any, module: ModuleType) -> None:
+        if not execute(module, hook.config):
+            usual(hook, module)
+
+    rewrite.AssertionRewritingHook.exec_module = exec_module  # type: ignore[method-assign, assignment]
+
+
+def rewrite_asserts(tree: ast.Module, text: str, path: str, config: pytest.Config) -> None:
+    rewrite.rewrite_asserts(tree, text.encode(), path, config)

@@ -32,12 +32,16 @@ _SCORED = (Status.KILLED, Status.SURVIVED, Status.EQUIVALENT)
 
 def stratum_terms(tally: Mapping[str, float]) -> Tally:
     drawn = sum(tally.get(status, 0) for status in _SCORED)
+    unviable = tally.get(Status.UNVIABLE, 0)
     if Counted.POPULATION not in tally:
         size = drawn
     else:
         size = tally[Counted.POPULATION] - tally.get(Status.ERROR, 0)
     if not drawn:
-        return {"estimate:unsampled": size} if Counted.POPULATION in tally else {}
+        return {"estimate:unsampled": size - unviable} if Counted.POPULATION in tally else {}
+    # The unviable share of the sample stands for as large a share of the stratum.
+    if Counted.POPULATION in tally:
+        size *= drawn / (drawn + unviable)
     counters = (*_SCORED, Counted.ASSERTED, *map(killed_by_oracle, ORACLES))
     terms = {f"estimate:{name}": size * tally.get(name, 0) / drawn for name in counters}
     killed, survived = tally.get(Status.KILLED, 0) / drawn, tally.get(Status.SURVIVED, 0) / drawn

@@ -16,6 +16,7 @@ _CHUNKS_OFFERED = {
     Status.SURVIVED: 16,
     Status.KILLED: 2,
     Status.EQUIVALENT: 1,
+    Status.UNVIABLE: 1,
     Status.EXCLUDED: 1,
 }
 _URGENCY = {status: rank for rank, status in enumerate(_CHUNKS_OFFERED)}

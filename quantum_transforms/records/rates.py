@@ -22,6 +22,8 @@ class Totals(Estimates):
     killed: int
     survived: int
     equivalent: int
+    unviable: NotRequired[int]
+    """Runs of format 1 do not have it."""
     excluded: int
     errors: int
     survival_rate: float | None
@@ -51,10 +53,14 @@ def totals(tally: Mapping[str, float]) -> Totals:
     unknown = int(tally.get(survived_for(Reason.UNKNOWN), 0))
     asserted = 0 if tally.get(Counted.ASSERTIONS_SKIPPED) else tally.get(Counted.ASSERTED, 0)
     return {
-        "mutants": scored + counts[Status.EXCLUDED] + counts[Status.ERROR],
+        "mutants": scored
+        + counts[Status.UNVIABLE]
+        + counts[Status.EXCLUDED]
+        + counts[Status.ERROR],
         "killed": killed,
         "survived": survived,
         "equivalent": equivalent,
+        "unviable": counts[Status.UNVIABLE],
         "excluded": counts[Status.EXCLUDED],
         "errors": counts[Status.ERROR],
         "survival_rate": ratio(survived + equivalent, scored),

@@ -10,6 +10,9 @@ from quantum_transforms.settings import Settings
 from quantum_transforms.verdicts.status import Reason, Status, VerdictKind
 from quantum_transforms.verdicts.verdict import Verdict
 
+SOURCE = "source"
+"""The `mut.target_attr` of a mutant of Python source."""
+
 
 class CaseInfo(NamedTuple):
     """The part `test` of `schemas/verdict.avsc`, which documents each field."""

@@ -105,6 +105,11 @@ def headline_score(summary: Summary) -> float | None:
     return top.get("estimated_adjusted_score", top["adjusted_score"])
 
 
+def is_of_source(summary: Summary) -> bool:
+    """Whether its mutants are edits of Python source."""
+    return "source" in summary["options"]
+
+
 def is_under(summary: Summary, percent: float | None) -> bool:
     """A null score is under any threshold."""
     score = headline_score(summary)

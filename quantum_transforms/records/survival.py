@@ -16,6 +16,7 @@ class Survival(TypedDict):
     killed: int
     survived: int
     equivalent: int
+    unviable: int
     excluded: int
     errors: int
     survival_rate: float | None
@@ -38,6 +39,7 @@ def survival_records(group: Group, tally: Tally) -> Iterator[Survival]:
         "killed": total["killed"],
         "survived": total["survived"],
         "equivalent": total["equivalent"],
+        "unviable": total["unviable"],
         "excluded": total["excluded"],
         "errors": total["errors"],
         "survival_rate": total["survival_rate"],

@@ -108,6 +108,11 @@ def add(total: Tally, more: Mapping[str, float]) -> Tally:
     return total
 
 
+def tally_record(group: Group, tally: Tally) -> dict[str, object]:
+    """As in `schemas/tally.avsc`."""
+    return {**group._asdict(), "counters": tally}
+
+
 def tally_by(
     dimension: Dimension, kind: Kind, values: Iterable[object], counters: Iterable[tuple[str, ...]]
 ) -> Tallies:

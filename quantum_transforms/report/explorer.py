@@ -10,7 +10,7 @@ from typing import Any
 from quantum_transforms.circuit.gates import GATES, Controlled, base_name
 from quantum_transforms.circuit.model import Gate, Measure, Operation, condition_of, qubits_of
 from quantum_transforms.circuit.program import Names
-from quantum_transforms.records.record import Record
+from quantum_transforms.records.record import SOURCE, Record
 from quantum_transforms.report import wording
 from quantum_transforms.report.stored import Drawing, StoredRun
 from quantum_transforms.verdicts.status import Status
@@ -40,7 +40,8 @@ class Explorer:
             if self._spent > _MUTANT_BYTES:
                 break
             if base in programs or len(programs) < _MOST_PROGRAMS:
-                label = wording.clipped(f"{record.test.program or 'Grover search'} ({base})")
+                name = record.test.program or "Grover search"
+                label = wording.clipped(name if name == base else f"{name} ({base})")
                 programs.setdefault(base, {"label": label, "mutants": []})["mutants"].append(
                     self._mutant(record)
                 )
@@ -61,7 +62,7 @@ class Explorer:
 
     def _mutant(self, record: Record) -> list[Any]:
         mut, result = record.mut, record.verdict
-        prefix = "" if mut.target_attr == "circuit" else f"{mut.target_attr} = "
+        prefix = "" if mut.target_attr in ("circuit", SOURCE) else f"{mut.target_attr} = "
         old, new = (value and prefix + value for value in (mut.original_value, mut.mutated_value))
         texts = (
             result.status,

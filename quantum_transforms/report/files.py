@@ -3,7 +3,23 @@
 from quantum_transforms.records.summary import Summary
 from quantum_transforms.report import html, junit, markdown, tables
 from quantum_transforms.report.stored import StoredRun
-from quantum_transforms.store.run_folder import CSV, ELEMENTS, JUNIT, MARKDOWN, REPORT, RunFolder
+from quantum_transforms.store.integrity import list_shards
+from quantum_transforms.store.run_folder import (
+    CSV,
+    ELEMENTS,
+    JUNIT,
+    MARKDOWN,
+    REPORT,
+    SUMMARY,
+    RunFolder,
+)
+
+
+def finish_run(folder: RunFolder, summary: Summary) -> None:
+    """The summary comes last, since it is what makes a folder a finished one."""
+    write_reports(folder, summary)
+    list_shards(folder)
+    folder.write_json(SUMMARY, summary)
 
 
 def write_reports(folder: RunFolder, summary: Summary, *, complete: bool = False) -> list[str]:

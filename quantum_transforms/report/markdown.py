@@ -32,19 +32,19 @@ def _row(*cells: Any) -> str:
 
 
 def mutation_markdown(run: StoredRun) -> str:
-    summary = run.summary
+    summary, counts = run.summary, wording.count_columns(run.summary)
     lines = [f"### {wording.score_sentence(summary)}", ""]
     lines += [_text(wording.trust_sentence(summary)), _text(wording.method_sentence(summary)), ""]
     if summary["by_operator"]:
         lines += [
-            _row("Operator", *map(str.title, wording.COUNTS), "Survival"),
-            _row("---", *["--:"] * 5),
+            _row("Operator", *map(str.title, counts), "Survival"),
+            _row("---", *["--:"] * (len(counts) + 1)),
         ]
         for name, total in summary["by_operator"].items():
             lines.append(
                 _row(
                     f"`{name}`",
-                    *(f"{total[c]:,}" for c in wording.COUNTS),
+                    *(f"{total[c]:,}" for c in counts),
                     wording.with_interval(total, "survival_rate"),
                 )
             )

@@ -25,6 +25,7 @@ _STATUS_ORDER = (
     Status.SURVIVED,
     Status.KILLED,
     Status.EQUIVALENT,
+    Status.UNVIABLE,
     Status.EXCLUDED,
     Status.CONTROL,
 )

@@ -5,9 +5,11 @@ from itertools import chain
 from operator import attrgetter
 from typing import Any
 
-from quantum_transforms.records.record import Record
+from quantum_transforms.records.record import SOURCE, Record
 from quantum_transforms.records.spreadsheet import csv_text
+from quantum_transforms.records.summary import is_of_source
 from quantum_transforms.report.stored import StoredRun
+from quantum_transforms.store.run_folder import SOURCES
 from quantum_transforms.verdicts.status import Reason, Status
 
 # By header, where a record has the value. New columns go last, so that none changes its place.
@@ -43,6 +45,7 @@ _STATUS_OF = {
     Status.KILLED: "Killed",
     Status.SURVIVED: "Survived",
     Status.EQUIVALENT: "Ignored",
+    Status.UNVIABLE: "RuntimeError",
     Status.EXCLUDED: "Ignored",
     Status.ERROR: "RuntimeError",
 }
@@ -63,6 +66,27 @@ def verdicts_csv(run: StoredRun) -> str:
 
 
 def elements_json(run: StoredRun) -> str:
+    files = _python_files(run) if is_of_source(run.summary) else _flat_circuits(run)
+    version = run.summary["versions"]["quantum-transforms"]
+    report = {"schemaVersion": "2", "thresholds": {"high": 80, "low": 60}, "files": files}
+    return json.dumps(report | {"framework": {"name": "quantum-transforms", "version": version}})
+
+
+def _python_files(run: StoredRun) -> dict[str, Any]:
+    texts = run.folder.read_json(SOURCES)
+    lines = {name: text.split("\n") for name, text in texts.items()}
+    files = {
+        name: {"language": "python", "source": text, "mutants": []} for name, text in texts.items()
+    }
+    for record in run.all_mutants():
+        name, line, old = record.mut.file, record.mut.line or 1, record.mut.original_value or ""
+        files[name]["mutants"].append(
+            _mutant(record, line, len(old), lines[name][line - 1].index(old))
+        )
+    return files
+
+
+def _flat_circuits(run: StoredRun) -> dict[str, Any]:
     """Each case is a file, whose source is its flat circuit under one line for the case itself."""
     files: dict[str, Any] = {}
     for record in run.all_mutants():
@@ -83,26 +107,25 @@ def elements_json(run: StoredRun) -> str:
             2 + drawing.sites[3 * place] if drawing and drawing.sites and place is not None else 1
         )
         mutants.append(_mutant(record, line, len(lines[line - 1])))
-    listed = {
+    return {
         name: {"language": "openqasm", "source": "\n".join(lines), "mutants": mutants}
         for name, lines, mutants in files.values()
     }
-    version = run.summary["versions"]["quantum-transforms"]
-    report = {"schemaVersion": "2", "thresholds": {"high": 80, "low": 60}, "files": listed}
-    return json.dumps(report | {"framework": {"name": "quantum-transforms", "version": version}})
 
 
-def _mutant(record: Record, line: int, length: int) -> dict[str, Any]:
+def _mutant(record: Record, line: int, length: int, indentation: int = 0) -> dict[str, Any]:
     mut, result = record.mut, record.verdict
     inserts = mut.original_value is None
-    unreached = result.reason == Reason.NOT_REACHED
+    # A line of source that ran has a distance, though its circuits may act the same.
+    has_run = mut.target_attr == SOURCE and result.distance is not None
+    unreached = result.reason == Reason.NOT_REACHED and not has_run
     return {
         "id": record.test.case_id,
         "mutatorName": mut.operator or "none",
         "replacement": (mut.mutated_value or "") + ("\n" if inserts else ""),
         "location": {
-            "start": {"line": line, "column": 1},
-            "end": {"line": line, "column": 1 if inserts else length + 1},
+            "start": {"line": line, "column": indentation + 1},
+            "end": {"line": line, "column": 1 if inserts else indentation + length + 1},
         },
         "status": "NoCoverage" if unreached else _STATUS_OF[result.status],
         "statusReason": record.verdict.message,

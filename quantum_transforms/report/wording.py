@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any, Final, Literal
+from typing import Any, Literal
 
 from quantum_transforms.errors import listing
 from quantum_transforms.records.finding import FindingName
 from quantum_transforms.records.rates import Totals
-from quantum_transforms.records.record import Record
-from quantum_transforms.records.summary import Summary, headline_score, is_trustworthy
+from quantum_transforms.records.record import SOURCE, Record
+from quantum_transforms.records.summary import Summary, headline_score, is_of_source, is_trustworthy
 from quantum_transforms.records.tally import Kind
 from quantum_transforms.store.run_folder import SUGGESTIONS
 from quantum_transforms.verdicts.oracles.table import EXPECTED, ORACLES, PYTEST
@@ -18,8 +18,7 @@ ONLY_ON_REQUEST = (
     "For verdicts.csv and mutation-report.json of so large a run: quantum-transforms report RUN"
 )
 
-COUNTS: Final = ("mutants", "killed", "survived", "equivalent")
-"""The columns of a table of operators."""
+_Count = Literal["mutants", "killed", "survived", "equivalent", "unviable"]
 
 _REMEDIES = {
     Reason.NOT_REACHED: "no test reaches them. Test more inputs.",
@@ -27,6 +26,18 @@ _REMEDIES = {
     Reason.TOO_FEW_SHOTS: "too few shots. Each says how many would do.",
     Reason.UNKNOWN: "no exact distribution, so they may be equivalent.",
 }
+_REMEDIES_IN_SOURCE = {
+    Reason.NOT_REACHED: "no test runs their line, or none with arguments that show them. Add one.",
+    Reason.WEAK_ASSERTION: "the circuit changes, and no test notices. Check more of its result.",
+    Reason.TOO_FEW_SHOTS: "a test fails on them only at times. Give it more shots, or a seed.",
+    Reason.UNKNOWN: "their circuits could not be compared, so they may be equivalent.",
+}
+
+
+def count_columns(summary: Summary) -> tuple[_Count, ...]:
+    """Those of a table of operators."""
+    usual: tuple[_Count, ...] = ("mutants", "killed", "survived", "equivalent")
+    return (*usual, "unviable") if is_of_source(summary) else usual
 
 
 def percent(rate: float | None) -> str:
@@ -71,7 +82,21 @@ def score_sentence(summary: Summary) -> str:
         return "No score: no mutant that a test could kill was scored"
     bound = "at least " if top["adjusted_score_is_lower_bound"] else ""
     name = "Estimated adjusted score" if "estimated_adjusted_score" in top else "Adjusted score"
-    return f"{name} of {top['kind']} mutants: {bound}{with_interval(top, 'adjusted_score')}"
+    kind = "source" if is_of_source(summary) else top["kind"]
+    return (
+        f"{name} of {kind} mutants: {bound}{with_interval(top, 'adjusted_score')}{caveat(summary)}"
+    )
+
+
+def caveat(summary: Summary) -> str:
+    """What has to stand beside the score when most of the run could not be scored."""
+    top = summary["mutation"]
+    scored = top["killed"] + top["survived"] + top["equivalent"]
+    if 2 * scored < top["mutants"]:
+        return f", but only {scored:,} of {counted(top['mutants'], 'mutant')} could be scored"
+    if 2 * top["controls_passed"] < top["controls"]:
+        return f", but only {top['controls_passed']:,} of {top['controls']:,} controls passed"
+    return ""
 
 
 def method_sentence(summary: Summary) -> str:
@@ -80,6 +105,8 @@ def method_sentence(summary: Summary) -> str:
     sentence = f"Oracle {top['oracle']}, {shots} shots: it measures {top['oracle_measures']}."
     if top["oracle"] == PYTEST:
         sentence = f"Oracle pytest, at the tests' shots: it measures {top['oracle_measures']}."
+    if unviable := top.get("unviable"):
+        sentence += f" Not scored, as they only crashed: {counted(unviable, 'unviable mutant')}."
     if top["kind"] == Kind.CONFIG and top["expected_score"] is not None:
         sentence = (
             f"Oracle {top['oracle']}, {shots} shots; test.expected alone judges rows that have one."
@@ -115,6 +142,8 @@ def advice_on_rows(summary: Summary) -> str:
 def change_of(record: Record) -> str:
     """What a mutant's record says was changed."""
     mut = record.mut
+    if mut.target_attr == SOURCE:
+        return f"line {mut.line}: {mut.original_value} -> {mut.mutated_value or 'removed'}"
     if mut.position is None and mut.target_attr == "circuit":
         return "a ready-made mutant"
     place = str(mut.target_attr) if mut.position is None else f"gate {mut.position}"
@@ -126,9 +155,17 @@ def change_of(record: Record) -> str:
     return f"{place}: {mut.original_value or 'none'} -> {mut.mutated_value or 'removed'}"
 
 
+def diff_lines(old: str | None, new: str | None) -> list[str]:
+    return [f"{sign} {text}" for sign, text in (("-", old), ("+", new)) if text]
+
+
 def case_label(record: Record) -> str:
     test = record.test
-    return f"{test.case_id} ({test.program})" if test.program else str(test.case_id)
+    return (
+        f"{test.case_id} ({test.program})"
+        if test.program not in (None, test.case_id)
+        else test.case_id
+    )
 
 
 def findings_sentence(summary: Summary) -> str:
@@ -167,6 +204,8 @@ def tested_with(record: Record) -> str:
 
 def survivor_line(record: Record) -> str:
     result = record.verdict
+    if record.mut.target_attr == SOURCE:
+        return f"{record.mut.file}, {change_of(record)}. {result.message}"
     why = "unknown distance" if result.distance is None else f"distance {result.distance:.3g}"
     if result.reason == Reason.NOT_REACHED:
         why = "no test reaches it"
@@ -197,9 +236,9 @@ def next_steps(summary: Summary) -> list[str]:
     )
     steps += [advice] if (advice := advice_on_rows(summary)) else []
     by_count = sorted(reasons, key=lambda reason: -reasons[reason])
+    remedies = _REMEDIES_IN_SOURCE if is_of_source(summary) else _REMEDIES
     steps += [
-        f"{counted(reasons[reason], 'survivor')}: {_REMEDIES[Reason(reason)]}"
-        for reason in by_count
+        f"{counted(reasons[reason], 'survivor')}: {remedies[Reason(reason)]}" for reason in by_count
     ]
     oracle = ORACLES.get(top["oracle"])
     if oracle and not oracle.needs_expected and top["mutants"]:

@@ -1,22 +1,17 @@
 """`Storage` on Beam's file systems, so that any path may be local or remote."""
 
 import contextlib
-import glob
 import os
-import secrets
 from collections.abc import Iterator
 
 from apache_beam.io.filesystem import BeamIOError, CompressionTypes
 from apache_beam.io.filesystems import FileSystems
 
 from quantum_transforms.errors import UsageError
-from quantum_transforms.storage import PARTIAL
+from quantum_transforms.local_storage import LocalStorage
+from quantum_transforms.storage import is_local, partial_name
 
 _AS_IS = CompressionTypes.UNCOMPRESSED
-
-
-def is_local(path: str) -> bool:
-    return FileSystems.get_scheme(path) is None
 
 
 @contextlib.contextmanager
@@ -35,7 +30,7 @@ def _plain_errors(path: str) -> Iterator[None]:
         raise OSError(str(error)) from error
 
 
-class BeamStorage:
+class BeamStorage(LocalStorage):
     def join(self, folder: str, *names: str) -> str:
         if not folder or not is_local(names[-1]):
             return "/".join(names) if is_local(names[-1]) else names[-1]
@@ -51,24 +46,22 @@ class BeamStorage:
             return bool(FileSystems.exists(path)) and not os.path.isdir(path)
 
     def is_beside(self, path: str, folder: str) -> bool:
-        if not is_local(path):
-            return True
-        return os.path.realpath(path).startswith(os.path.join(os.path.realpath(folder), ""))
+        return not is_local(path) or super().is_beside(path, folder)
 
     def match(self, pattern: str) -> list[str]:
         if is_local(pattern):
             # Beam's own matching walks the whole tree above the first wildcard, and misses `**/`.
-            return sorted(filter(os.path.isfile, glob.glob(pattern, recursive=True)))
+            return super().match(pattern)
         with _plain_errors(pattern):
             return sorted(found.path for found in FileSystems.match([pattern])[0].metadata_list)
 
     def starting_with(self, folder: str, start: str) -> list[str]:
         if is_local(folder):
-            return sorted(glob.glob(os.path.join(glob.escape(folder), f"{start}*")))
+            return super().starting_with(folder, start)
         return self.match(self.join(folder, f"{start}**"))
 
     def walk(self, folder: str) -> list[str]:
-        return self.match(self.join(glob.escape(folder) if is_local(folder) else folder, "**"))
+        return super().walk(folder) if is_local(folder) else self.match(self.join(folder, "**"))
 
     def size(self, path: str) -> int:
         with _plain_errors(path):
@@ -82,7 +75,7 @@ class BeamStorage:
             return bytes(file.read(limit))
 
     def write(self, path: str, data: bytes) -> None:
-        partial = f"{path}.{secrets.token_hex(4)}{PARTIAL}"
+        partial = partial_name(path)
         with _plain_errors(path):
             with FileSystems.create(partial, compression_type=_AS_IS) as file:
                 file.write(data)
@@ -98,12 +91,6 @@ class BeamStorage:
         for path in paths:
             with _plain_errors(path):
                 FileSystems.delete([path])
-
-    def remove_empty_folders(self, folder: str) -> None:
-        # An object store has no folders, and a walk of its path finds none.
-        for path, _, _ in os.walk(folder, topdown=False):
-            with contextlib.suppress(OSError):
-                os.rmdir(path)
 
 
 def absolute(path: str) -> str:

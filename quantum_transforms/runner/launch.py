@@ -5,16 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import apache_beam as beam
-import fasteners
 from apache_beam.options.pipeline_options import PipelineOptions
 from rich.console import Console
 
 from quantum_transforms.cases.case import Case
 from quantum_transforms.errors import RunFailedError, UsageError
 from quantum_transforms.records.summary import Summary
-from quantum_transforms.report.files import write_reports
+from quantum_transforms.report.files import finish_run
 from quantum_transforms.report.progress_display import show_progress
-from quantum_transforms.runner.files import BeamStorage, absolute, is_local
+from quantum_transforms.runner.files import BeamStorage, absolute
 from quantum_transforms.runner.runners import (
     has_remote_workers,
     is_dry_run,
@@ -23,15 +22,14 @@ from quantum_transforms.runner.runners import (
     run_to_end,
 )
 from quantum_transforms.settings import Destination, Settings
+from quantum_transforms.storage import is_local
 from quantum_transforms.store.checkpoints import Checkpoints
-from quantum_transforms.store.integrity import find_damage, list_shards
+from quantum_transforms.store.integrity import find_damage
 from quantum_transforms.store.manifest import build_manifest, checkpoint_salt
 from quantum_transforms.store.run_folder import (
     CASES,
     CHECKPOINTS,
-    LOCK,
     MANIFEST,
-    SUMMARY,
     RunFolder,
 )
 from quantum_transforms.workers.pool import rest_shared_workers
@@ -97,9 +95,7 @@ class Launch:
             if summary["mutation"]["mutants"] > _MUTANTS_OF_A_LARGE_RUN:
                 # Its report needs the memory, and a restart costs little beside such a run.
                 rest_shared_workers()
-            write_reports(attempt, summary)
-            list_shards(attempt)
-            attempt.write_json(SUMMARY, summary)
+            finish_run(attempt, summary)
             folder.adopt(attempt)
         return folder
 
@@ -110,8 +106,10 @@ class Launch:
             try:
                 if self.folder.claim(self.manifest):
                     self.earlier.insert(0, self.folder)
-                if is_local(self.folder.path):
-                    held.enter_context(self._locked())
+                if not held.enter_context(self.folder.locked()):
+                    raise UsageError(
+                        f"--run_id: another process is running {self.folder.path}. Wait for it."
+                    )
             except OSError as error:
                 raise UsageError(
                     f"--output: {self.folder.path} cannot be written: {error}"
@@ -122,18 +120,6 @@ class Launch:
                 run_id = self.manifest["run_id"]
                 error.add_note(f"To go on from here, run the same command with --run_id {run_id}")
                 raise
-
-    @contextlib.contextmanager
-    def _locked(self) -> Iterator[None]:
-        lock = fasteners.InterProcessLock(self.folder.file(LOCK))
-        if not lock.acquire(blocking=False):
-            raise UsageError(
-                f"--run_id: another process is running {self.folder.path}. Wait for it."
-            )
-        try:
-            yield
-        finally:
-            lock.release()
 
     def _run(self, graph: Graph, attempt: RunFolder) -> None:
         work = "faults" if self.manifest["command"] == "differential" else "mutants"

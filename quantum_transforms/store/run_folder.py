@@ -1,16 +1,19 @@
 """The folder of one run. It belongs to one set of inputs, and is finished once it has a summary."""
 
+import contextlib
 import json
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
+
+import fasteners
 
 from quantum_transforms.errors import UsageError, describe
 from quantum_transforms.records import avro
 from quantum_transforms.records.record import Record
 from quantum_transforms.records.summary import Summary
 from quantum_transforms.records.tally import Dimension, Group, Tallies
-from quantum_transforms.storage import Storage, is_partial
+from quantum_transforms.storage import Storage, is_local, is_partial
 from quantum_transforms.store.manifest import Manifest
 
 MANIFEST, SUMMARY, REPORT, CASES = "run.json", "summary.json", "report.html", "cases.jsonl"
@@ -23,6 +26,7 @@ SURVIVAL_FILES, TALLY_FILES, FINDING_FILES = "survival", "tallies", "findings"
 PLACE_FILES, SUITE_FILES, KILL_FILES = "places", "suites", "kill_matrix"
 EXPORT_ERROR_FILES = "export_errors"
 FINDINGS, SUGGESTIONS = "findings.json", "suggested_tests.json"
+SOURCES = "sources.json"
 
 SCHEMA_OF_FILES = {
     **dict.fromkeys((CONTROL_FILES, MUTANT_FILES, DISSENT_FILES, HIGHLIGHT_FILES), "verdict"),
@@ -34,6 +38,13 @@ SCHEMA_OF_FILES = {
     KILL_FILES: "kills",
     EXPORT_ERROR_FILES: "export_error",
 }
+BATCH_FIELD_OF_FILES = {
+    CONTROL_FILES: "controls",
+    MUTANT_FILES: "mutants",
+    DISSENT_FILES: "dissent",
+    PLACE_FILES: "places",
+}
+"""The files whose blocks a batch holds as they are."""
 
 
 class RunFolder:
@@ -134,6 +145,20 @@ class RunFolder:
             )
         self.write_json(MANIFEST, manifest)
         return False
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[bool]:
+        """Gives False if another process holds the folder. Only a local one can be held."""
+        if not is_local(self.path):
+            yield True
+            return
+        lock = fasteners.InterProcessLock(self.file(LOCK))
+        is_held = lock.acquire(blocking=False)
+        try:
+            yield is_held
+        finally:
+            if is_held:
+                lock.release()
 
     def _has_our_manifest(self) -> bool:
         found = self.read_json(MANIFEST) if self.has(MANIFEST) else None

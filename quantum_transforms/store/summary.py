@@ -100,9 +100,10 @@ def build_summary(folder: RunFolder) -> Summary:
         "versions": manifest["versions"],
     }
     if top["adjusted_score_is_lower_bound"]:
+        why = "have no exact distribution" if oracle else "could not be compared with the original"
         summary["notes"].append(
-            f"adjusted_score is a lower bound: {top['equivalence_unknown']} survivors have no "
-            "exact distribution, and may be equivalent."
+            f"adjusted_score is a lower bound: {top['equivalence_unknown']} survivors {why}, "
+            "and may be equivalent."
         )
     if gate.get(Counted.ROWS_SKIPPED):
         summary.update({"by_partition": {}, "by_oracle": {}, "by_shots": {}})

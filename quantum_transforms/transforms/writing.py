@@ -1,15 +1,14 @@
 """The sinks of the pipeline."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import apache_beam as beam
 
 from quantum_transforms.mutation.export import Export
-from quantum_transforms.records.batch import Batch
 from quantum_transforms.records.highlights import MOST_CHUNKS
-from quantum_transforms.records.tally import Group
+from quantum_transforms.records.tally import Group, tally_record
 from quantum_transforms.runner.avro_sink import encode_blocks, write_blocks
 from quantum_transforms.runner.files import BeamStorage
 from quantum_transforms.settings import Settings
@@ -52,15 +51,9 @@ class WriteResults(beam.PTransform):
         if not batches.windowing.is_default():
             batches = batches | beam.WindowInto(beam.window.GlobalWindows())
         tallies = batches | SumTallies()
-        fields = {
-            files.CONTROL_FILES: "controls",
-            files.MUTANT_FILES: "mutants",
-            files.DISSENT_FILES: "dissent",
-            files.PLACE_FILES: "places",
-        }
         blocks = {
             name: batches | f"Take {name}" >> beam.FlatMap(_block_of, field)
-            for name, field in fields.items()
+            for name, field in files.BATCH_FIELD_OF_FILES.items()
         }
         blocks[files.TALLY_FILES] = (
             tallies | beam.MapTuple(_tally_record) | "Encode tallies" >> encode_blocks("tally")
@@ -85,7 +78,7 @@ def _block_of(batch: Any, field: str) -> Iterator[bytes]:
 
 
 def _tally_record(key: str, tally: Any) -> dict[str, Any]:
-    return Group.from_key(key)._asdict() | {"counters": tally}
+    return tally_record(Group.from_key(key), tally)
 
 
 class ExportMutants(beam.PTransform):
@@ -124,17 +117,6 @@ class ExportMutants(beam.PTransform):
     def expand(self, batches: Any) -> Any:
         export = self.export
         return batches | "Export" >> beam.Map(lambda batch: export_batch(batch, export))
-
-
-class WriteBatches(beam.PTransform):
-    """Writes batches that were made outside the pipeline, as `WriteResults` would."""
-
-    def __init__(self, batches: Sequence[Batch], folder: str) -> None:
-        super().__init__()
-        self.batches, self.folder = batches, folder
-
-    def expand(self, begin: Any) -> Any:
-        return begin | beam.Create(self.batches) | WriteResults(self.folder)
 
 
 class WriteExportErrors(beam.PTransform):

@@ -16,6 +16,7 @@ class Status(StrEnum):
     KILLED = "killed"
     SURVIVED = "survived"
     EQUIVALENT = "equivalent"
+    UNVIABLE = "unviable"
     EXCLUDED = "excluded"
     ERROR = "error"
 

@@ -14,12 +14,12 @@ import loky
 from quantum_transforms.errors import ProgramError, describe
 from quantum_transforms.kernels.cache import cache_folder
 from quantum_transforms.lifetime import end_with_parent
+from quantum_transforms.workers.threads import ONE_THREAD
 
 # A library that is loaded when no memory is left does not raise `MemoryError`.
 _OUT_OF_MEMORY = re.compile(
     r"MemoryError|Cannot allocate memory|bad_alloc|failed to map segment|can't start new thread"
 )
-_ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMBA", "RAYON")
 
 
 class TaskError(Exception):
@@ -63,7 +63,7 @@ _starter = ThreadPoolExecutor(1)
 
 class WorkerProcess:
     def __init__(self, verbose: bool) -> None:
-        environment = {f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD}
+        environment = dict(ONE_THREAD)
         environment["NUMBA_CACHE_DIR"] = str(cache_folder())
         # loky would take the import of a framework for a leak, and restart the process.
         environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e15"

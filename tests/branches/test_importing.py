@@ -1,7 +1,6 @@
 """Users' own circuits in flat form, and back."""
 
 import cirq
-import numpy as np
 import pytest
 import qrisp
 from qiskit.circuit.random import random_circuit
@@ -10,6 +9,7 @@ from qiskit.quantum_info import Operator
 from quantum_transforms.branches.importing import import_circuit
 from quantum_transforms.branches.protocol import Branch, ImportedCircuit, UnsupportedError
 from quantum_transforms.circuit.model import Circuit, Gate
+from quantum_transforms.circuit.unitaries import matrix_of
 from quantum_transforms.engines.statevector.exact import exact_distribution
 from quantum_transforms.errors import ProgramError
 from quantum_transforms.limits import Limits
@@ -17,10 +17,10 @@ from tests.support import reference
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_random_qiskit_and_cirq_circuits_survive_the_round_trip(seed):
+def test_random_qiskit_and_cirq_circuits_keep_their_matrices(seed):
     theirs = random_circuit(4, 6, seed=seed)
     native = import_circuit(theirs, Limits())
-    assert Operator(native.rebuild(native.circuit)) == Operator(theirs)
+    assert Operator(theirs).equiv(matrix_of(native.circuit.gates, 4))
     theirs = cirq.testing.random_circuit(cirq.GridQubit.rect(2, 2), 8, 1, random_state=seed)
     a, b, c, _ = cirq.GridQubit.rect(2, 2)
     theirs += [
@@ -30,9 +30,8 @@ def test_random_qiskit_and_cirq_circuits_survive_the_round_trip(seed):
         cirq.ry(1)(c).controlled_by(a, control_values=[0]),
     ]
     native = import_circuit(theirs, Limits())
-    assert np.allclose(
-        cirq.unitary(native.rebuild(native.circuit)), cirq.unitary(theirs), atol=1e-7
-    )
+    last_qubit_first = theirs.unitary(qubit_order=sorted(theirs.all_qubits(), reverse=True))
+    assert Operator(last_qubit_first).equiv(matrix_of(native.circuit.gates, 4), atol=1e-7)
 
 
 def test_cirq_measurements_keep_their_meaning():
@@ -43,9 +42,6 @@ def test_cirq_measurements_keep_their_meaning():
     theirs += cirq.measure(c, b, a, key="out", invert_mask=(True,))
     native = import_circuit(theirs, Limits())
     assert exact_distribution(native.circuit).likeliest() == {"1110": 1}
-    assert cirq.Simulator().run(native.rebuild(native.circuit)).measurements["out"].tolist() == [
-        [1, 1, 0]
-    ]
 
 
 def test_a_qrisp_variable_is_measured_alone():

@@ -1,14 +1,12 @@
-"""A Cirq circuit as a flat one of ours, and back."""
+"""A Cirq circuit as a flat one of ours."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Iterator
 from math import pi
 from typing import Any
 
 import cirq
-import numpy as np
 
-from quantum_transforms.branches.cirq.circuits import FIXED_GATES, cirq_operations
+from quantum_transforms.branches.cirq.circuits import FIXED_GATES
 from quantum_transforms.branches.protocol import ImportedCircuit
 from quantum_transforms.circuit.gates import controlled_x
 from quantum_transforms.circuit.model import Circuit, Clause, Gate, Measure, Operation, Reset
@@ -99,30 +97,7 @@ def read(source: Any, limits: Limits, parameters: Parameters) -> ImportedCircuit
     index_of = {qubit: i for i, qubit in enumerate(qubits)}
     operations = list(_operations(unrolled, index_of, clbits_of, parameters))
     flat = Circuit.build(len(qubits), sum(map(len, clbits_of.values())), operations)
-
-    @cache
-    def lost_phase() -> list[cirq.Operation]:
-        """Our gates equal Cirq's up to a phase, which a test that compares states would notice."""
-        if flat.is_dynamic:
-            return []
-        ours, theirs = (
-            each.final_state_vector(
-                qubit_order=qubits, ignore_terminal_measurements=True, dtype=np.complex128
-            )
-            for each in (_rebuilt(flat, qubits, clbits_of), source)
-        )
-        overlap = np.vdot(ours, theirs)
-        return (
-            []
-            if abs(overlap - 1) < 1e-12
-            else [cirq.global_phase_operation(overlap / abs(overlap))]
-        )
-
-    def rebuild(circuit: Circuit) -> cirq.AbstractCircuit:
-        target = _rebuilt(circuit, qubits, clbits_of, lost_phase())
-        return target.freeze() if isinstance(source, cirq.FrozenCircuit) else target
-
-    return ImportedCircuit("cirq", flat, bool(clbits_of), rebuild)
+    return ImportedCircuit("cirq", flat, bool(clbits_of))
 
 
 def _operations(
@@ -156,42 +131,6 @@ def _operations(
         else:
             parts = _bound_gates(operation, index_of, parameters)
             yield from (part._replace(condition=condition) for part in parts)
-
-
-def _rebuilt(
-    circuit: Circuit,
-    qubits: list[cirq.Qid],
-    clbits_of: dict[str, range],
-    more: Sequence[cirq.Operation] = (),
-) -> cirq.Circuit:
-    key_of = {clbit: key for key, clbits in clbits_of.items() for clbit in clbits}
-    measured: dict[int, cirq.Qid] = {}
-    built = list(more)
-    for index, each in enumerate(circuit.operations):
-        if isinstance(each, Gate | Reset):
-            keys = [key_of[clause.clbits[0]] for clause in each.condition]
-            plain = (
-                cirq_operations(each._replace(condition=()))
-                if isinstance(each, Gate)
-                else [cirq.reset(cirq.LineQubit(each.qubit))]
-            )
-            built += [
-                op.with_qubits(*(qubits[q.x] for q in op.qubits)).with_classical_controls(*keys)
-                for op in plain
-            ]
-        elif isinstance(each, Measure) and clbits_of:
-            clbits, measured[each.clbit] = clbits_of[key_of[each.clbit]], qubits[each.qubit]
-            if len(clbits) > 1 and index < circuit.body_length:
-                raise ProgramError(
-                    "a mid-circuit measurement has several qubits under one key. Give each its own."
-                )
-            if all(clbit in measured for clbit in clbits):
-                built.append(
-                    cirq.measure(*(measured[clbit] for clbit in clbits), key=key_of[each.clbit])
-                )
-    # A Cirq circuit has only the qubits that it touches.
-    idle = set(qubits) - {qubit for operation in built for qubit in operation.qubits}
-    return cirq.Circuit(cirq.I.on_each(sorted(idle)), built)
 
 
 def _clause(control: cirq.Condition, clbits_of: dict[str, range]) -> Clause:

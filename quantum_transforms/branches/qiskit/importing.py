@@ -1,23 +1,12 @@
-"""A user's Qiskit circuit as a flat one of ours, and back."""
+"""A user's Qiskit circuit as a flat one of ours."""
 
-from cmath import phase
-from contextlib import ExitStack
-from functools import cache
 from typing import Any
 
 from qiskit import QuantumCircuit
 from qiskit.circuit import Clbit
-from qiskit.quantum_info import Statevector
 
 from quantum_transforms.branches.protocol import ImportedCircuit
-from quantum_transforms.branches.qiskit.circuits import (
-    append_plain,
-    append_unchecked,
-    enter_condition,
-    qiskit_gate,
-)
 from quantum_transforms.branches.qiskit.flattening import from_qiskit
-from quantum_transforms.circuit.model import Channel, Circuit, Gate, Measure
 from quantum_transforms.circuit.program import Names, Parameters, Register, check_parameter_names
 from quantum_transforms.errors import ProgramError
 from quantum_transforms.limits import Limits
@@ -36,36 +25,7 @@ def read(source: Any, limits: Limits, parameters: Parameters) -> ImportedCircuit
         _registers(source.qregs, source.qubits),
         _registers(source.cregs, source.clbits) if is_measured else (),
     )
-
-    def built(circuit: Circuit) -> QuantumCircuit:
-        target = source.copy_empty_like()
-        for each in circuit.operations:
-            if isinstance(each, Gate) and not each.condition:
-                gate = qiskit_gate(each.name, len(each.qubits), each.params)
-                append_unchecked(target, gate, each.qubits)
-            elif not isinstance(each, Channel) and (is_measured or not isinstance(each, Measure)):
-                with ExitStack() as scopes:
-                    if enter_condition(scopes, target, each):
-                        append_plain(target, each)
-        return target
-
-    @cache
-    def lost_phase() -> float:
-        """Inlining drops global phases, which a test that compares states would notice."""
-        if flat.is_dynamic:
-            return 0
-        ours, theirs = (
-            Statevector(each.remove_final_measurements(inplace=False))
-            for each in (built(flat), source)
-        )
-        return phase(ours.inner(theirs))
-
-    def rebuild(circuit: Circuit) -> QuantumCircuit:
-        target = built(circuit)
-        target.global_phase += lost_phase()
-        return target
-
-    return ImportedCircuit("qiskit", flat, is_measured, rebuild, names)
+    return ImportedCircuit("qiskit", flat, is_measured, names)
 
 
 def _registers(registers: Any, bits: Any) -> tuple[Register, ...]:

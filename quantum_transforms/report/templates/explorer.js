@@ -1,7 +1,7 @@
 // The choice of a program and a place, and the list of their mutants. Data only ever becomes text.
 
 const PAGE = 24;
-const SIGNS = {survived: "!", killed: "✓", equivalent: "=", excluded: "–", error: "!"};
+const SIGNS = {survived: "!", killed: "✓", equivalent: "=", unviable: "–", excluded: "–", error: "!"};
 const byId = (id) => document.getElementById(id);
 
 function element(parent, tag, text = "", className = "") {

@@ -1,0 +1,1 @@
+"""Mutants of Python source: the faults that people make in code that builds circuits."""

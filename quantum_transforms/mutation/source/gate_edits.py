@@ -1,0 +1,241 @@
+"""The faults at one gate call: it is missing, mistaken, followed by another, or wrongly given."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+
+from quantum_transforms.mutation.gate_operators import PERTURBATION
+from quantum_transforms.mutation.source import gate_table as table
+from quantum_transforms.mutation.source.gate_calls import GateCall
+from quantum_transforms.mutation.source.gate_table import GATE_ROWS, Style
+from quantum_transforms.mutation.source.module import (
+    Edit,
+    Module,
+    Splice,
+    called_method,
+    called_name,
+    last_name,
+    number_of,
+)
+from quantum_transforms.mutation.source.other_calls import is_cirq_container
+
+_MOST_REPLACEMENTS = 2
+_HOME_OF = {Style.CLASS: "qiskit.circuit.library"}
+_HOLDERS_OF_A_TREE = (
+    ast.Yield,
+    ast.Return,
+    ast.AugAssign,
+    ast.IfExp,
+    ast.GeneratorExp,
+    ast.ListComp,
+)
+_COMMA = re.compile(r"[ \t]*,[ \t]*")
+
+
+def gate_edits(module: Module, call: GateCall) -> Iterator[Edit]:
+    for edits in (_remove, _replace, _add, _swap_operands, _change_angles, _drop_control):
+        yield from edits(module, call)
+
+
+def _name(call: GateCall) -> str | None:
+    return call.row.name if call.row else None
+
+
+def _remove(module: Module, call: GateCall) -> Iterator[Edit]:
+    if call.is_applied and (splice := _removal(module, call)):
+        measures = _name(call) in table.MEASUREMENTS
+        operator = "measurement.drop" if measures else "gate.remove"
+        yield Edit(operator, call.whole, (splice,), _name(call))
+
+
+def _removal(module: Module, call: GateCall) -> Splice | None:
+    """Code of several lines is switched off on its first, so that one line changes."""
+    whole, outer = call.whole, module.parent[call.whole]
+    if called_method(outer) in ("append", "extend") and call.style:
+        whole, outer = _as_expression(outer), module.parent[outer]
+    statement = module.parent[outer] if isinstance(outer, ast.Yield | ast.YieldFrom) else outer
+    if isinstance(statement, ast.Expr | ast.AugAssign):
+        if statement.lineno != statement.end_lineno:
+            is_first = module.lines[statement.lineno - 1][: statement.col_offset].isspace()
+            return module.before(statement, "if False: ") if is_first else None
+        # A function without its only `yield` would be no generator.
+        return module.replace(statement, "pass" if statement is outer else "yield from ()")
+    if isinstance(whole, ast.Call) and called_method(whole) == "compose":
+        return module.without_method(whole)
+    is_one_line = whole.lineno == whole.end_lineno
+    if _is_one_of_several(module, whole) and is_one_line:
+        comma = _COMMA.match(module.text, module.end(whole))
+        return Splice(module.start(whole), comma.end() if comma else module.end(whole), "")
+    if call.style is Style.CIRQ and _may_be_several(module, whole):
+        if isinstance(whole, ast.Starred):
+            whole = whole.value
+        return module.replace(whole, "[]") if is_one_line else module.before(whole, "[] and ")
+    return None
+
+
+def _as_expression(node: ast.AST) -> ast.expr:
+    assert isinstance(node, ast.expr)
+    return node
+
+
+def _is_one_of_several(module: Module, node: ast.expr) -> bool:
+    outer = module.parent[node]
+    if isinstance(outer, ast.Tuple):
+        return len(outer.elts) > 1 and not isinstance(module.parent[outer], ast.Assign)
+    return isinstance(outer, ast.List) or is_cirq_container(module, outer)
+
+
+def _may_be_several(module: Module, node: ast.expr) -> bool:
+    """Whether Cirq would take a list in the place of this operation."""
+    outer = module.parent[node]
+    return (
+        isinstance(outer, _HOLDERS_OF_A_TREE)
+        or called_method(outer) in ("append", "insert")
+        or _is_one_of_several(module, node)
+    )
+
+
+def _spell(module: Module, call: GateCall, gate: str) -> str | None:
+    """How to write another gate at this place, with no new import statement."""
+    style, name = call.style, call.name
+    if style is None or name is None:
+        return None
+    is_of_qrisp = style is Style.METHOD and module.frameworks == {"qrisp"}
+    if (spelling := GATE_ROWS[gate].spelled(Style.QRISP if is_of_qrisp else style)) is None:
+        return None
+    if isinstance(name, ast.Attribute) and style is not Style.CLASS:
+        return f"{module.atom(name.value)}.{spelling}"
+    path = module.path_of_name(spelling, name) or ""
+    if path.startswith(f"{style.package}.") and path.endswith(f".{spelling}"):
+        return spelling
+    package, _, within = _HOME_OF.get(style, style.package).partition(".")
+    imported = (each for scope in module.scopes_of(name) for each in module.imports[scope])
+    aliases = (each for each in imported if module.path_of_name(each, name) == package)
+    return ".".join(filter(None, (next(aliases, f'__import__("{package}")'), within, spelling)))
+
+
+def _renamed(module: Module, call: GateCall, gate: str) -> Splice | None:
+    if call.name is None or (spelled := _spell(module, call, gate)) is None:
+        return None
+    if isinstance(call.name, ast.Attribute) and call.style is not Style.CLASS:
+        end = module.end(call.name)
+        return Splice(end - len(call.name.attr), end, spelled.rpartition(".")[2])
+    return module.replace(call.name, spelled)
+
+
+def _replace(module: Module, call: GateCall) -> Iterator[Edit]:
+    others = call.row.confused_with if call.row else ()
+    renamed = [(gate, splice) for gate in others if (splice := _renamed(module, call, gate))]
+    for gate, splice in renamed[:_MOST_REPLACEMENTS]:
+        yield Edit("gate.replace", call.whole, (splice,), gate)
+
+
+def _add(module: Module, call: GateCall) -> Iterator[Edit]:
+    """A gate goes after the call, on its last operand. A measurement gets it before."""
+    if not call.row or not call.operands or isinstance(call.operands[-1], ast.Starred):
+        return
+    whole, outer, operand = call.whole, module.parent[call.whole], call.operands[-1]
+    qubit = module.source(operand)
+    if call.style is Style.PENNYLANE and len(call.operands) < call.row.num_operands:
+        qubit = f"{module.atom(operand)}[-1]"
+    measures = call.row.name in table.MEASUREMENTS
+    is_in_moment = any(called_name(each) == "Moment" for each in module.ancestors(whole))
+    # No outcome shows a phase flip that comes just before a measurement.
+    left_out = "z" if measures else call.row.name
+    for gate in (each for each in table.ADDED_GATES if each != left_out):
+        if is_in_moment or (spelled := _spell(module, call, gate)) is None:
+            continue
+        is_each = any(called_method(each) == "on_each" for each in ast.walk(whole))
+        added = f"{spelled}{'.on_each' if is_each else ''}({qubit})"
+        splices: tuple[Splice, ...]
+        if isinstance(outer, ast.Expr) or _is_one_of_several(module, whole):
+            joint = "; " if isinstance(outer, ast.Expr) else ", "
+            early, late = module.before(whole, added + joint), module.after(whole, joint + added)
+            splices = (early if measures else late,)
+        elif call.style is Style.CIRQ and _may_be_several(module, whole):
+            start, end = (f"[{added}, ", "]") if measures else ("[", f", {added}]")
+            splices = (module.before(whole, start), module.after(whole, end))
+        else:
+            continue
+        yield Edit("gate.add", whole, splices, gate)
+
+
+def _swap_operands(module: Module, call: GateCall) -> Iterator[Edit]:
+    operands, name = _qubit_operands(module, call), _name(call)
+    is_each = any(called_method(each) == "on_each" for each in ast.walk(call.whole))
+    if name in table.SYMMETRIC or is_each or not operands or (name or "").startswith("mc"):
+        return
+    first, last = operands[0], operands[-1]
+    splices: tuple[Splice, ...] = ()
+    if first is not last:
+        splices = (
+            module.replace(first, module.source(last)),
+            module.replace(last, module.source(first)),
+        )
+    elif call.row and call.row.num_operands > 1:
+        packed = first.value if isinstance(first, ast.Starred) else first
+        splices = (module.replace(packed, f"list({module.source(packed)})[::-1]"),)
+    if splices:
+        yield Edit("operands.swap", call.whole, splices, name)
+
+
+def _qubit_operands(module: Module, call: GateCall) -> Sequence[ast.expr]:
+    """Of a helper's arguments, only the last two are taken for qubits, if they are of one form."""
+    outer = module.parent[call.operands[0]] if call.operands else None
+    if call.style or not isinstance(outer, ast.Call):
+        return call.operands
+    pair = call.operands[-2:]
+    is_alike = all(isinstance(each, ast.Subscript) for each in pair) or all(
+        isinstance(number_of(each), int) for each in pair
+    )
+    return pair if is_alike else ()
+
+
+def _change_angles(module: Module, call: GateCall) -> Iterator[Edit]:
+    for angle in call.angles:
+        outer = module.parent[angle]
+        is_exponent = isinstance(outer, ast.BinOp)
+        if is_exponent and number_of(angle) == -1:
+            continue
+        binds_tighter = isinstance(angle, ast.BinOp | ast.UnaryOp)
+        moved = f"{module.source(angle) if binds_tighter else module.atom(angle)} + {PERTURBATION}"
+        splice = module.replace(angle, f"({moved})" if is_exponent else moved)
+        yield Edit("rotation.perturb", angle, (splice,), _name(call))
+        if not _is_own_negative(call, angle, is_exponent):
+            splice = module.replace(angle, _negated(module, angle))
+            yield Edit("rotation.negate", angle, (splice,), _name(call))
+
+
+def _is_own_negative(call: GateCall, angle: ast.expr, is_exponent: bool) -> bool:
+    name, value = _name(call) or "", number_of(angle)
+    if value is not None and (name.endswith("pow") or (is_exponent and name in table.SELF_INVERSE)):
+        return value == round(value)
+    unsigned = angle.operand if isinstance(angle, ast.UnaryOp) else angle
+    return value == 0 or (name in table.PHASE_GATES and last_name(unsigned) == "pi")
+
+
+def _negated(module: Module, angle: ast.expr) -> str:
+    is_product = isinstance(angle, ast.BinOp) and isinstance(angle.op, ast.Mult | ast.Div)
+    first = angle.left if is_product and isinstance(angle, ast.BinOp) else angle
+    text = module.source(angle)
+    if isinstance(first, ast.UnaryOp) and isinstance(first.op, ast.USub) and text.startswith("-"):
+        return text[1:]
+    # A minus sign binds tighter than `//` and `%`, which a product may start with.
+    is_plain = is_product and not any(mark in text for mark in ("//", "%"))
+    return f"-{text if is_plain else module.atom(angle)}"
+
+
+def _drop_control(module: Module, call: GateCall) -> Iterator[Edit]:
+    if not call.row or not call.operands:
+        return
+    first, row = call.operands[0], call.row
+    if row.name.startswith("mc") and not isinstance(first, ast.Starred):
+        fewer = module.replace(first, f"list({module.source(first)})[1:]")
+        yield Edit("control.drop", call.whole, (fewer,), row.name)
+        return
+    if not row.without_control or len(call.operands) != row.num_operands:
+        return
+    between = module.text[module.end(first) : module.start(call.operands[1])]
+    if _COMMA.fullmatch(between) and (renamed := _renamed(module, call, row.without_control)):
+        dropped = Splice(module.start(first), module.start(call.operands[1]), "")
+        yield Edit("control.drop", call.whole, (renamed, dropped), row.name)

@@ -1,0 +1,146 @@
+"""What the session and its workers tell each other."""
+
+from enum import Enum, IntEnum
+from typing import NamedTuple
+
+from quantum_transforms.engines.difference import Difference
+from quantum_transforms.marking import Mark
+from quantum_transforms.mutation.source.mutants import LineMutant
+
+Place = tuple[str, int]
+"""A file's real path, and a line."""
+
+
+class Setup(NamedTuple):
+    arguments: tuple[str, ...]
+    """Those of the user's pytest command."""
+    import_path: tuple[str, ...]
+    files: frozenset[str]
+    has_marks: bool
+    """Whether any of the project's files may turn out to hold mutants."""
+    scratch: str
+    address: str
+    seed: int
+
+
+class Test(NamedTuple):
+    path: str
+    function: str
+    """Its name within the file, without parameters."""
+    indices: tuple[int, ...]
+    """Those of its parameters. Unlike their ids, these are the same in every process."""
+    nodeid: str
+
+    @property
+    def key(self) -> tuple[str, str, tuple[int, ...]]:
+        return self[:3]
+
+
+class Isolation(IntEnum):
+    """How a job is kept from the state that others left. Each costs more than the one before."""
+
+    FORK = 0
+    """A copy of a process that has collected the tests and run none."""
+    REIMPORT = 1
+    """The project's modules are forgotten, and imported and collected anew."""
+    NEW_PROCESS = 2
+
+
+class Mutant(NamedTuple):
+    path: str
+    edit: LineMutant
+    inputs: tuple[int, ...] | None = None
+
+
+class Turn(NamedTuple):
+    test: Test
+    earlier: tuple[Test, ...] = ()
+    """Those that have to run before it."""
+    repeats: int = 0
+    """How often it is run again while it fails."""
+    repeatable: frozenset[Place] = frozenset()
+    """The checks whose failures are known to repeat, and so need no second run."""
+
+
+class Job(NamedTuple):
+    """Runs the turns until a check fails. Without a mutant, the code is the user's own."""
+
+    turns: tuple[Turn, ...]
+    mutant: Mutant | None = None
+    isolation: Isolation = Isolation.FORK
+    """The least that it gets."""
+    draw: int = 0
+    """Chooses the random numbers that the tests get."""
+    is_baseline: bool = False
+    """Whether to keep the circuits, for comparing with those of mutants."""
+
+
+class Preload(NamedTuple):
+    """Imports libraries once, that each fork would otherwise import for itself."""
+
+    modules: tuple[str, ...]
+
+
+class Split(NamedTuple):
+    """Asks for a copy of the worker, which connects on its own."""
+
+
+class Ready(NamedTuple):
+    tests: tuple[Test, ...]
+    can_fork: bool
+    seconds: float
+    error: str
+
+
+class Result(Enum):
+    PASSED = "passed"
+    SKIPPED = "skipped"
+    FAILED = "failed a check"
+    CRASHED = "crashed"
+    TIMED_OUT = "timed out"
+
+
+class Outcome(NamedTuple):
+    result: Result
+    message: str = ""
+    seconds: float = 0.0
+    place: Place = ("", 0)
+    """Where in the tests it failed."""
+    is_steady: bool = True
+    """False if it gave another result when it was run again."""
+    repeated_exactly: bool | None = None
+    """Whether it failed again with the same message; None if it was not run again."""
+
+
+class Began(NamedTuple):
+    pid: int
+    isolation: Isolation
+    is_shared: bool
+    """Whether other jobs have run in this process, and may have left a library in a bad state."""
+
+
+class NeedsNewProcess(NamedTuple):
+    """The worker cannot give the job a clean state."""
+
+
+class Running(NamedTuple):
+    """Starts the clock for one test; with None, for work of our own."""
+
+    test: Test | None
+
+
+class Findings(NamedTuple):
+    """What a job saw, beside its outcomes."""
+
+    reached: frozenset[Place] | None = None
+    """The statements with mutants that ran, in imports too. None if the job broke off."""
+    marks: frozenset[Mark] = frozenset()
+    project_files: frozenset[str] = frozenset()
+    new_libraries: tuple[str, ...] = ()
+    difference: Difference = Difference(None)
+    seen_by: str = ""
+    """The test whose circuit differed."""
+
+
+class Ended(NamedTuple):
+    exit_code: int | None

@@ -1,0 +1,119 @@
+"""Runs one job's tests in a session that is ready for them, and reports as it goes."""
+
+import re
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from quantum_transforms import marking
+from quantum_transforms.pytest_plugin import pytest_internals
+from quantum_transforms.pytest_plugin.messages import (
+    Findings,
+    Job,
+    Outcome,
+    Result,
+    Running,
+    Test,
+    Turn,
+)
+from quantum_transforms.pytest_plugin.worker.comparing import compare_circuits, keep_circuits
+from quantum_transforms.pytest_plugin.worker.loading import Loader
+from quantum_transforms.pytest_plugin.worker.project import project_modules, real_path
+from quantum_transforms.pytest_plugin.worker.randomness import random_state, seed_randomness
+from quantum_transforms.pytest_plugin.worker.recorder import Call, Recorder
+from quantum_transforms.pytest_plugin.worker.session import WorkerSession
+
+_MOST_RANDOM_RUNS, _SECONDS_OF_RANDOM_RUNS = 8, 0.2
+_FAILURES = (Result.FAILED, Result.CRASHED)
+
+
+class JobRunner:
+    def __init__(
+        self, job: Job, loader: Loader, recorder: Recorder, send: Callable[[Any], None]
+    ) -> None:
+        self.job, self.loader, self.recorder, self.send = job, loader, recorder, send
+        self.setup = loader.setup
+        self.calls: list[tuple[Test | None, list[Call]]] = []
+
+    def run(self, session: WorkerSession) -> None:
+        self.calls.append((None, self.recorder.take_calls()))
+        known, has_failed = set(sys.modules), False
+        with tempfile.TemporaryDirectory(dir=self.setup.scratch, ignore_cleanup_errors=True) as tmp:
+            if session.items:
+                pytest_internals.use_temporary_folder(session.session.config, Path(tmp))
+            for turn in self.job.turns:
+                self.send(outcome := self._take(session, turn))
+                has_failed |= outcome.result in _FAILURES or not outcome.is_steady
+                if outcome.result is Result.FAILED:
+                    break
+            self.send(Running(None))
+            session.tear_down()
+        findings = Findings(frozenset(self.recorder.reached))
+        # Reading a circuit can run the user's code, as when a gate makes its definition.
+        self.recorder.watched = False
+        if self.job.is_baseline:
+            findings = self._keep_baseline(findings, known)
+        elif self.job.mutant and not has_failed:
+            change, test = compare_circuits(self.setup.scratch, self.job.mutant, self.calls)
+            findings = findings._replace(difference=change, seen_by=test)
+        self.send(findings)
+
+    def _keep_baseline(self, findings: Findings, known: set[str]) -> Findings:
+        for test, calls in self.calls[1:] if self.job.turns else self.calls:
+            keep_circuits(self.setup.scratch, test, calls)
+        project = project_modules(self.loader.mutated_files)
+        return findings._replace(
+            marks=frozenset(marking.marks),
+            project_files=frozenset(map(real_path, project.values())) | self.loader.mutated_files,
+            new_libraries=tuple(
+                name for name in list(sys.modules) if name not in known and name not in project
+            ),
+        )
+
+    def _run_once(self, session: WorkerSession, test: Test) -> Outcome:
+        self.send(Running(test))
+        return session.run(test, self.job.mutant)
+
+    def _take(self, session: WorkerSession, turn: Turn) -> Outcome:
+        for test in turn.earlier:
+            self._run_once(session, test)
+        if not turn.earlier:
+            seed_randomness(self.setup.seed, self.job.draw, turn.test.nodeid)
+        before = random_state() if self.job.is_baseline else None
+        outcome = self._run_once(session, turn.test)
+        self.calls.append((turn.test, self.recorder.take_calls()))
+        watched, self.recorder.watched = self.recorder.watched, False
+        if outcome.result in _FAILURES and outcome.place not in turn.repeatable:
+            outcome = self._repeat_failure(session, turn, outcome)
+        elif before and outcome.result is Result.PASSED and before != random_state():
+            outcome = self._try_other_numbers(session, turn.test, outcome)
+        self.recorder.watched = watched
+        return outcome
+
+    def _repeat_failure(self, session: WorkerSession, turn: Turn, first: Outcome) -> Outcome:
+        """The random numbers go on from where they are, so a failure by luck shows."""
+        for _ in range(turn.repeats):
+            again = self._run_once(session, turn.test)
+            if again.result not in _FAILURES:
+                return first._replace(is_steady=False)
+            is_same = _without_addresses(again.message) == _without_addresses(first.message)
+            first = first._replace(repeated_exactly=is_same and first.repeated_exactly is not False)
+        return first
+
+    def _try_other_numbers(self, session: WorkerSession, test: Test, first: Outcome) -> Outcome:
+        """Fixed seeds would hide that a test fails for some random numbers."""
+        spent = first.seconds
+        for _ in range(_MOST_RANDOM_RUNS if self.recorder.reached and not any(test.indices) else 0):
+            if spent > _SECONDS_OF_RANDOM_RUNS:
+                break
+            again = self._run_once(session, test)
+            if again.result in _FAILURES:
+                return first._replace(is_steady=False)
+            spent += again.seconds
+        return first
+
+
+def _without_addresses(message: str) -> str:
+    return re.sub(r"0x[0-9a-f]+", "", message)
