@@ -1,6 +1,7 @@
 """The errors that users meet, and the wording that they share."""
 
 import difflib
+import re
 from collections.abc import Iterable, Sequence
 
 
@@ -48,6 +49,11 @@ def describe(error: BaseException) -> str:
     if isinstance(error, FrameworkError):
         return str(error)
     return f"{type(error).__name__}: {' '.join(str(error).split())}"[:500].removesuffix(": ")
+
+
+def without_addresses(text: str) -> str:
+    """An object's `repr` may show where it is in memory, which differs from run to run."""
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", text)
 
 
 def listing(words: Sequence[str], most: int = 4) -> str:

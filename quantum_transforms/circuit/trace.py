@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from quantum_transforms.errors import without_addresses
+
 MOST_STEPS = 50_000
 MOST_QUBITS_OF_A_STEP = 6
 
@@ -55,7 +57,7 @@ class Trace:
             self._add(Step(tuple(targets), controls, (entries + 0).tobytes()))
 
     def apply_unknown(self, name: str, wires: Sequence[Wire], controls: Controls = ()) -> None:
-        self._add(Step(tuple(wires), controls, name))
+        self._add(Step(tuple(wires), controls, without_addresses(name)))
 
     def measure(self, qubit: Wire, bit: Hashable, controls: Controls = ()) -> None:
         self.new_wires["bit", bit] += 1

@@ -30,6 +30,13 @@ class Difference(NamedTuple):
     is_whole: bool = False
     """Set by a caller who knows that nothing else could differ."""
 
+    @property
+    def weight(self) -> tuple[bool, bool, bool, bool, float]:
+        """Of several, the heaviest speaks for all. What is undecided outweighs what is the same."""
+        differs, distance = bool(self.differs), self.distance or 0
+        is_more_than_phase = differs and not self.is_only_phase
+        return is_more_than_phase, differs, self.differs is None, not self.is_whole, distance
+
 
 def difference(old: Trace, new: Trace, inputs: Sequence[int] | None = None) -> Difference:
     """With `inputs`, the qubits of other numbers start from zero."""

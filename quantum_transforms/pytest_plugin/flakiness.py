@@ -55,6 +55,9 @@ class Flakiness:
         elif outcome.repeated_exactly:
             self._repeated[function].setdefault(outcome.place, set()).add(outcome.message)
 
-    def flaky_tests(self, killers: Collection[str]) -> list[str]:
-        """An unsteady test that kills other mutants every time has only too few shots for some."""
-        return sorted(self.fails_unmutated | self.unsteady.difference(killers))
+    def flaky_tests(self, disbelieved: Collection[str], killers: Collection[str]) -> list[str]:
+        """`disbelieved` are those whose failure on some survivor did not count.
+
+        One that kills other mutants every time is not flaky: it has too few shots for that one.
+        """
+        return sorted(self.fails_unmutated | set(disbelieved).difference(killers))

@@ -3,12 +3,14 @@
 import time
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from quantum_transforms.engines.difference import Difference
 from quantum_transforms.pytest_plugin.baseline import Baseline
 from quantum_transforms.pytest_plugin.flakiness import Flakiness
 from quantum_transforms.pytest_plugin.messages import (
+    Findings,
     Isolation,
     Job,
     Mutant,
@@ -89,7 +91,7 @@ class Judge:
         tests = [test for test in self.tests_for(mutant) if not self.profiles[test].failure]
         if not tests:
             return Judgement(Result.SKIPPED.value)
-        tests.sort(key=lambda test: self._cost_of_a_kill(mutant, test))
+        tests.sort(key=lambda t: (self.profiles[t].isolation, self._cost_of_a_kill(mutant, t)))
         try:
             judgement = self._try(worker, mutant, tests, Isolation.FORK)
             # A library may hold on to the code as it was, which a new process rules out.
@@ -128,7 +130,9 @@ class Judge:
     ) -> Judgement:
         failures, replies = list[_Failure](), list[Reply]()
         while tests:
-            job = self._job(tests, mutant, least)
+            # A test that needs a costly kind of process does not take the others with it.
+            _, alike = next(groupby(tests, lambda test: max(least, self.profiles[test].isolation)))
+            job = self._job(list(alike), mutant, least)
             replies.append(reply := self._run(worker, job))
             for number, (test, outcome) in enumerate(zip(tests, reply.outcomes, strict=False)):
                 self._tries.update(self._records(mutant, test))
@@ -143,10 +147,15 @@ class Judge:
             is_crash = failure.outcome.result is Result.CRASHED
             if is_crash and (crash := self._confirmed(worker, failure)):
                 return crash
-        findings = replies[-1].findings
-        reached = findings.reached if len(replies) == 1 else None
-        if reached is not None and (mutant.path, mutant.edit.statement) not in reached:
+        return self._survivor(mutant, failures, [reply.findings for reply in replies])
+
+    def _survivor(
+        self, mutant: Mutant, failures: Sequence[_Failure], seen: Sequence[Findings]
+    ) -> Judgement:
+        place = mutant.path, mutant.edit.statement
+        if all(each.reached is not None and place not in each.reached for each in seen):
             return Judgement(Result.SKIPPED.value)
+        findings = max(seen, key=lambda each: each.difference.weight)
         doubted = self.flakiness.unsteady | self.flakiness.fails_unmutated
         failed = (failure.turn.test.nodeid for failure in failures)
         unsteady = next((test for test in failed if test in doubted), "")

@@ -27,7 +27,7 @@ def notes_on_choice(
             yield f"{mark.module}.{mark.name} has no mutants: it has no source file."
     named = [target for target in targets if Path(target.path) in options.sources]
     if empty := [target.label for target in named if not target.candidates]:
-        yield f"No mutants, as no gate call was found: {listing(empty)}."
+        yield f"No gate call was found in {listing(empty, most=2)}."
     if unused := never_imported(targets, baseline):
         yield f"No test imports {listing(unused)}."
     if options.since and not any(target.mutants for target in targets):

@@ -36,6 +36,8 @@ Limit = Callable[[Test], float]
 """The seconds that a test may take."""
 
 _LEAST_SECONDS, _START_FACTOR = 10, 5
+_MOST_GROWTH = 500 * 2**20
+"""Libraries keep parts of each import of the project, so a process that is used again grows."""
 
 
 @dataclass
@@ -65,6 +67,8 @@ class Worker:
             process = self._prepared()
             process.send(job)
             if reply := self._follow(process, job, limit):
+                if reply.is_shared and process.growth() > _MOST_GROWTH:
+                    self.discard_process()
                 return reply
         process = self.pool.starter.start(self.pool.setup, job)
         try:

@@ -26,6 +26,7 @@ class WorkerProcess:
     def __init__(self, connection: "Connection[Any, Any]") -> None:
         self.connection = connection
         self.process = psutil.Process(connection.recv())
+        self._first_size = 0
 
     def send(self, message: Any) -> None:
         with contextlib.suppress(OSError):
@@ -39,6 +40,14 @@ class WorkerProcess:
         except OSError as error:
             raise EOFError from error
         raise TimeoutError
+
+    def growth(self) -> int:
+        """The bytes of memory that it has gained since this was first asked."""
+        with contextlib.suppress(psutil.Error):
+            size = self.process.memory_info().rss
+            self._first_size = self._first_size or size
+            return int(size - self._first_size)
+        return 0
 
     def kill(self) -> None:
         kill_tree(self.process)

@@ -105,8 +105,9 @@ class Scoring:
             for batch in batches_of(target, self.judgements, self.judge, settings)
         ]
         killers = {each.test for each in self.judgements.values() if each.is_kill}
+        disbelieved = {each.unsteady_test for each in self.judgements.values()} - {""}
         facts: PytestFacts = {
-            "flaky_tests": self.judge.flakiness.flaky_tests(killers),
+            "flaky_tests": self.judge.flakiness.flaky_tests(disbelieved, killers),
             "seconds": seconds,
             "seconds_in_tests": self.judge.seconds_in_tests,
         }

@@ -1,12 +1,14 @@
 """The faults in what feeds a circuit: indices and bounds that are off by one, and conditions."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from quantum_transforms.mutation.source.gate_calls import GateCall, unpacked
 from quantum_transforms.mutation.source.gate_table import Style
 from quantum_transforms.mutation.source.module import (
     Edit,
+    Function,
     Module,
     Splice,
     called_method,
@@ -23,6 +25,10 @@ def flow_edits(module: Module, calls: Sequence[GateCall]) -> Iterator[Edit]:
     for call in calls:
         yield from _index_edits(module, call)
     around = {outer for call in calls for outer in (call.whole, *module.ancestors(call.whole))}
+    for statement in _feeding_statements(module, calls, around):
+        yield from _feeding_edits(module, statement)
+        if not isinstance(statement, ast.Assign):
+            around.update(module.ancestors(statement))
     named_gates = {call.name for call in calls}
     for node in module.nodes:
         if isinstance(node, ast.Call) and node.func not in named_gates:
@@ -39,6 +45,46 @@ def flow_edits(module: Module, calls: Sequence[GateCall]) -> Iterator[Edit]:
         elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):
             is_repetition = isinstance(node.left, ast.List) and node.left in around
             yield from _shifts(module, _BOUND, node.right) if is_repetition else ()
+
+
+def _feeding_statements(
+    module: Module, calls: Sequence[GateCall], around: set[ast.AST]
+) -> list[ast.stmt]:
+    """Those that compute, within a function, what its operands and its loops are made from."""
+    writers: dict[tuple[Function | None, str], list[ast.stmt]] = defaultdict(list)
+    for node in module.nodes:
+        if isinstance(node, ast.Name) and _is_written(module, node):
+            writers[module.function_of(node), node.id].append(module.statement_of(node))
+    pending: list[ast.AST] = [operand for call in calls for operand in call.operands]
+    loops = (each for each in module.nodes if isinstance(each, ast.For) and each in around)
+    pending += (loop.iter for loop in loops)
+    found: list[ast.stmt] = []
+    for name in (part for each in pending for part in ast.walk(each)):
+        if isinstance(name, ast.Name) and (function := module.function_of(name)):
+            new = [each for each in writers.pop((function, name.id), ()) if each not in around]
+            found += new
+            pending += new
+    return found
+
+
+def _is_written(module: Module, name: ast.Name) -> bool:
+    outer = module.parent[name]
+    if isinstance(outer, ast.Assign | ast.AugAssign):
+        return isinstance(name.ctx, ast.Store)
+    return called_method(module.parent[outer]) in ("append", "extend") and isinstance(
+        outer, ast.Attribute
+    )
+
+
+def _feeding_edits(module: Module, statement: ast.stmt) -> Iterator[Edit]:
+    """Only where a number is counted or offset already, since most others would be refused."""
+    for node in ast.walk(statement):
+        if isinstance(node, ast.expr) and _range_in(node) is node:
+            yield from _loop_edits(module, node)
+    value = getattr(statement, "value", None)
+    is_sum = isinstance(value, ast.BinOp) and isinstance(value.op, ast.Add | ast.Sub)
+    if is_sum and isinstance(value, ast.BinOp) and isinstance(number_of(value.right), int):
+        yield from _shifts(module, _INDEX, value)
 
 
 def _shifted(module: Module, node: ast.expr, step: int) -> str:

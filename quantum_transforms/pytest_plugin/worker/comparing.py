@@ -65,13 +65,7 @@ def compare_circuits(
             found.append((change, test.nodeid if test else ""))
             if change.differs and not change.is_only_phase:
                 return found[-1]
-    return max(found, key=lambda each: _weight(each[0]), default=(_UNDECIDED, ""))
-
-
-def _weight(change: Difference) -> tuple[bool, bool, bool, float]:
-    """Any difference outweighs what is undecided, and that outweighs what is the same."""
-    is_more_than_phase = bool(change.differs) and not change.is_only_phase
-    return is_more_than_phase, bool(change.differs), change.differs is None, change.distance or 0
+    return max(found, key=lambda each: each[0].weight, default=(_UNDECIDED, ""))
 
 
 def _of_call(originals: _Traces, call: Call, mutant: Mutant) -> Difference:
@@ -82,4 +76,4 @@ def _of_call(originals: _Traces, call: Call, mutant: Mutant) -> Difference:
     # The edit may have gone into a circuit that was run and dropped within the call.
     if not changes or (not call.is_whole and all(each.is_identical for each in changes)):
         return _UNDECIDED
-    return max(changes, key=_weight)._replace(is_whole=call.is_whole)
+    return max(changes, key=lambda each: each.weight)._replace(is_whole=call.is_whole)

@@ -1,6 +1,5 @@
 """Runs one job's tests in a session that is ready for them, and reports as it goes."""
 
-import re
 import sys
 import tempfile
 from collections.abc import Callable
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from quantum_transforms import marking
+from quantum_transforms.errors import without_addresses
 from quantum_transforms.pytest_plugin import pytest_internals
 from quantum_transforms.pytest_plugin.messages import (
     Findings,
@@ -98,7 +98,7 @@ class JobRunner:
             again = self._run_once(session, turn.test)
             if again.result not in _FAILURES:
                 return first._replace(is_steady=False)
-            is_same = _without_addresses(again.message) == _without_addresses(first.message)
+            is_same = without_addresses(again.message) == without_addresses(first.message)
             first = first._replace(repeated_exactly=is_same and first.repeated_exactly is not False)
         return first
 
@@ -113,7 +113,3 @@ class JobRunner:
                 return first._replace(is_steady=False)
             spent += again.seconds
         return first
-
-
-def _without_addresses(message: str) -> str:
-    return re.sub(r"0x[0-9a-f]+", "", message)

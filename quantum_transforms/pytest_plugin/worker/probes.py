@@ -4,10 +4,13 @@ import ast
 from collections.abc import Collection
 from typing import Any
 
-from quantum_transforms.mutation.source.module import Function
+from quantum_transforms.mutation.source.module import Function, called_name
 
 RECORDER = "__mutation_recorder__"
 """The built-in name under which the probes find the recorder."""
+
+_CIRCUIT_CLASSES = ("Circuit", "FrozenCircuit", "QuantumScript", "QuantumTape")
+"""These take their gates as arguments, so one may be built and run without getting a name."""
 
 
 def add_probes(
@@ -45,6 +48,8 @@ class _Probes(ast.NodeTransformer):
         if self.is_watched and isinstance(node, ast.Return | ast.Yield | ast.YieldFrom):
             method = "gives_each" if isinstance(node, ast.YieldFrom) else "gives"
             node.value = node.value and _call(node.value, method, node.value)
+        if self.is_watched and called_name(node) in _CIRCUIT_CLASSES:
+            return _call(node, "builds", node)
         if isinstance(node, ast.stmt) and node.lineno in self.statements:
             return [_statement(node, "reach", (self.path, node.lineno)), node]
         return node

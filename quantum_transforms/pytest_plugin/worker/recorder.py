@@ -36,6 +36,7 @@ class _Entered:
     key: tuple[str, int]
     arguments: dict[str, Any]
     given: list[Any] = field(default_factory=list)
+    built: list[Any] = field(default_factory=list)
 
 
 class Recorder:
@@ -73,6 +74,11 @@ class Recorder:
         if entered := self._entered.get(sys._getframe(1)):
             entered.given.append(value)
         return value
+
+    def builds(self, circuit: _Value) -> _Value:
+        if (entered := self._entered.get(sys._getframe(1))) and len(entered.built) < _MOST_ITEMS:
+            entered.built.append(circuit)
+        return circuit
 
     def gives_each(self, values: Iterable[_Value]) -> Iterable[_Value]:
         entered = self._entered.get(sys._getframe(1))
@@ -131,4 +137,6 @@ def _circuits_of(entered: _Entered, frame: FrameType) -> tuple[dict[str, Snapsho
         is_container = hasattr(type(value), "append") or hasattr(value, "qs")
         if is_container and value is not entered.arguments.get(name):
             circuits |= snapshots_of(value, f"local {name}")[0]
+    for number, circuit in enumerate(entered.built):
+        circuits |= snapshots_of(circuit, f"built {number}")[0]
     return circuits, False
