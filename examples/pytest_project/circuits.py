@@ -1,4 +1,4 @@
-"""Two circuits under test. The mark is all that mutation testing asks of them."""
+"""Two circuits under test. `--mutate` needs their marks, and `--mutate-source` does not."""
 
 import cirq
 from qiskit import QuantumCircuit

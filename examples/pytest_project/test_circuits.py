@@ -1,4 +1,4 @@
-"""Ordinary tests. `pytest --mutate` shows what they miss: the balance of GHZ, and every phase."""
+"""Ordinary tests. Mutation shows what they miss: the balance of GHZ, and every phase."""
 
 import pytest
 from circuits import ghz, half_adder

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from quantum_transforms.marking import Mark
+from quantum_transforms.pytest_plugin.conversation import Reply
 from quantum_transforms.pytest_plugin.messages import (
     Findings,
     Isolation,
@@ -19,7 +20,7 @@ from quantum_transforms.pytest_plugin.messages import (
     Test,
     Turn,
 )
-from quantum_transforms.pytest_plugin.pool import Pool, Reply, Worker
+from quantum_transforms.pytest_plugin.pool import Pool, Worker
 
 _LEAST_SECONDS, _TIME_FACTOR = 60, 20
 _OTHER_DRAWS = 2
@@ -92,8 +93,7 @@ class BaselineRun:
             if outcome.result is Result.SKIPPED:
                 return None, reply.findings
             if outcome.result is Result.PASSED:
-                (turn,), isolation = job.turns, job.isolation
-                profile = Profile(turn, isolation, outcome.seconds, outcome.is_steady)
+                profile = Profile(job.turns[0], reply.isolation, outcome.seconds, outcome.is_steady)
                 return profile._replace(is_flaky=shows_flakiness), reply.findings
         assert first is not None
         (outcome,) = first.outcomes
@@ -105,8 +105,9 @@ class BaselineRun:
         yield alone, False
         for draw in range(1, _OTHER_DRAWS + 1):
             yield alone._replace(draw=draw), True
-        yield alone._replace(isolation=Isolation.NEW_PROCESS), False
         earlier = self.tests[: self.tests.index(test)]
         of_its_file = [each for each in earlier if each.path == test.path]
         for tests in dict.fromkeys(map(tuple, filter(None, (of_its_file, earlier)))):
             yield alone._replace(turns=(Turn(test, tests),)), False
+        for isolation in (Isolation.IN_PLACE, Isolation.NEW_PROCESS):
+            yield alone._replace(isolation=isolation), False

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from quantum_transforms.engines.difference import Difference
 from quantum_transforms.pytest_plugin.baseline import Baseline
+from quantum_transforms.pytest_plugin.conversation import Reply
 from quantum_transforms.pytest_plugin.flakiness import Flakiness
 from quantum_transforms.pytest_plugin.messages import (
     Findings,
@@ -19,7 +20,7 @@ from quantum_transforms.pytest_plugin.messages import (
     Test,
     Turn,
 )
-from quantum_transforms.pytest_plugin.pool import Reply, Worker
+from quantum_transforms.pytest_plugin.pool import Worker
 
 _LEAST_TIMEOUT, _TIMEOUT_FACTOR = 5, 10
 _MOST_DRAWS, _SECONDS_OF_DRAWS = 10, 20
@@ -176,8 +177,8 @@ class Judge:
             self._examine(worker, test)
         if not self._is_believed(test, outcome):
             return None
-        if failure.reply.isolation is Isolation.REIMPORT:
-            self._check_reimport(worker, test, failure.reply.is_shared)
+        if failure.reply.isolation in (Isolation.REIMPORT, Isolation.IN_PLACE):
+            self._check_reimport(worker, test, failure.reply.isolation)
         return Judgement(outcome.result.value, test.nodeid, outcome.message, failure.turn.repeats)
 
     def _is_believed(self, test: Test, outcome: Outcome) -> bool:
@@ -204,13 +205,12 @@ class Judge:
             if not profile.is_steady:
                 self._examine(worker, test)
 
-    def _check_reimport(self, worker: Worker, test: Test, is_shared: bool) -> None:
+    def _check_reimport(self, worker: Worker, test: Test, isolation: Isolation) -> None:
         """Not every project can be imported twice, and an earlier mutant may have left a mess."""
-        if test in self._passes_reimported and not is_shared:
+        if test in self._passes_reimported and isolation is Isolation.REIMPORT:
             return
-        (outcome,) = self._run(worker, self._job([test], None, Isolation.REIMPORT)).outcomes
+        (outcome,) = self._run(worker, self._job([test], None, isolation)).outcomes
         if outcome.result is not Result.PASSED:
-            if is_shared:
-                worker.discard_process()
+            worker.discard_used_process()
             raise _SpoiltError
         self._passes_reimported.add(test)

@@ -19,7 +19,6 @@ class Setup(NamedTuple):
     has_marks: bool
     """Whether any of the project's files may turn out to hold mutants."""
     scratch: str
-    address: str
     seed: int
 
 
@@ -42,8 +41,10 @@ class Isolation(IntEnum):
     FORK = 0
     """A copy of a process that has collected the tests and run none."""
     REIMPORT = 1
-    """The project's modules are forgotten, and imported and collected anew."""
-    NEW_PROCESS = 2
+    """Such a copy, in which the project's modules are forgotten, imported and collected anew."""
+    IN_PLACE = 2
+    """The same without the copy, for tests that need the threads that an import has started."""
+    NEW_PROCESS = 3
 
 
 class Mutant(NamedTuple):
@@ -74,6 +75,16 @@ class Job(NamedTuple):
     is_baseline: bool = False
     """Whether to keep the circuits, for comparing with those of mutants."""
 
+    @property
+    def reimports(self) -> bool:
+        return self.isolation > Isolation.FORK
+
+
+class InPlace(NamedTuple):
+    """Asks for a job to be run in the worker's own process."""
+
+    job: Job
+
 
 class Preload(NamedTuple):
     """Imports libraries once, that each fork would otherwise import for itself."""
@@ -88,6 +99,7 @@ class Split(NamedTuple):
 class Ready(NamedTuple):
     tests: tuple[Test, ...]
     can_fork: bool
+    can_reimport: bool
     seconds: float
     error: str
 
@@ -115,11 +127,11 @@ class Outcome(NamedTuple):
 class Began(NamedTuple):
     pid: int
     isolation: Isolation
-    is_shared: bool
-    """Whether other jobs have run in this process, and may have left a library in a bad state."""
+    lacks_threads: bool
+    """Whether it is a fork of a process that had more threads than one."""
 
 
-class NeedsNewProcess(NamedTuple):
+class Declined(NamedTuple):
     """The worker cannot give the job a clean state."""
 
 

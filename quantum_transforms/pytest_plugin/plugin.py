@@ -38,6 +38,11 @@ def pytest_configure(config: pytest.Config) -> None:
     is_worker = config.pluginmanager.has_plugin(PLUGIN_NAME) or hasattr(config, "workerinput")
     is_asked = any(map(config.getoption, ("mutate", "mutate_source", "mutate_diff")))
     if is_asked and not is_worker and not (config.option.collectonly or config.option.help):
+        from quantum_transforms.pytest_plugin.processes import Starter
+
+        starter = Starter(config.invocation_params.dir)
+        config.add_cleanup(starter.close)
+        # The first worker is loading pytest in the meantime.
         from quantum_transforms.pytest_plugin.session import MutationSession
 
-        config.pluginmanager.register(MutationSession(config))
+        config.pluginmanager.register(MutationSession(config, starter))

@@ -6,16 +6,20 @@ import pickle
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 from multiprocessing.connection import Connection, Listener
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import psutil
 
 from quantum_transforms.errors import RunFailedError
-from quantum_transforms.pytest_plugin.messages import Job, Setup
 from quantum_transforms.workers.threads import ONE_THREAD
+
+# The first worker should not have to wait for these to be imported.
+if TYPE_CHECKING:
+    from quantum_transforms.pytest_plugin.messages import Job, Setup
 
 _ENVIRONMENT = ONE_THREAD | {"QISKIT_PARALLEL": "FALSE", "PYTHONHASHSEED": "0"}
 """The user's own values win. With one hash seed, a set has one order in every worker."""
@@ -26,7 +30,7 @@ class WorkerProcess:
     def __init__(self, connection: "Connection[Any, Any]") -> None:
         self.connection = connection
         self.process = psutil.Process(connection.recv())
-        self._first_size = 0
+        self.is_gone, self._first_size = False, 0
 
     def send(self, message: Any) -> None:
         with contextlib.suppress(OSError):
@@ -37,7 +41,8 @@ class WorkerProcess:
         try:
             if self.connection.poll(seconds):
                 return self.connection.recv()
-        except OSError as error:
+        except (OSError, EOFError) as error:
+            self.is_gone = True
             raise EOFError from error
         raise TimeoutError
 
@@ -49,7 +54,14 @@ class WorkerProcess:
             return int(size - self._first_size)
         return 0
 
+    def finish(self) -> None:
+        """Gives it a moment to end its pytest session."""
+        self.send(None)
+        with contextlib.suppress(EOFError, TimeoutError):
+            self.receive(_SECONDS_TO_END)
+
     def kill(self) -> None:
+        self.is_gone = True
         kill_tree(self.process)
 
 
@@ -68,22 +80,26 @@ def describe_exit(code: int | None) -> str:
 
 
 class Starter:
-    """Workers connect to a socket file in a folder that only this user can open."""
+    """Workers connect to a socket file in a folder that only this user can open.
+
+    The first is started at once, and so has loaded pytest by the time that it is told its work.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.listener = folder, Listener()
+        self.scratch = tempfile.TemporaryDirectory(prefix="mutate-", ignore_cleanup_errors=True)
         self.lock = threading.RLock()
         """Held from a start until its connection, so that no two are mixed up."""
+        self._log = Path(self.scratch.name, "errors.log")
         self._started: list[subprocess.Popen[bytes]] = []
+        self._connected: list[WorkerProcess] = []
         self._is_closed = False
+        self._waiting = [self._launch()]
 
-    def start(self, setup: Setup, job: Job | None = None) -> WorkerProcess:
-        """With a job, the worker runs that one from its very first import, and ends."""
-        # Unlike `python -m`, this puts no folder of the user's before the standard library.
+    def _launch(self) -> "subprocess.Popen[bytes]":
+        # Unlike a plain `python -m`, this puts no folder of the user's before the standard library.
         command = [sys.executable, "-P", "-m", "quantum_transforms.pytest_plugin.worker"]
-        with self.lock, log_of(setup).open("ab") as log:
-            if self._is_closed:
-                raise RunFailedError("it was stopped")
+        with self._log.open("ab") as log:
             process = subprocess.Popen(
                 command,
                 cwd=self.folder,
@@ -93,37 +109,52 @@ class Starter:
                 stderr=log,
                 start_new_session=True,
             )
-            self._started = [each for each in self._started if each.poll() is None] + [process]
-            assert process.stdin is not None
+        self._started = [each for each in self._started if each.poll() is None] + [process]
+        return process
+
+    def set_up(self, setup: "Setup") -> None:
+        """The first worker goes on to collect the tests, while the user's session runs them."""
+        self.setup = setup
+        self._tell(self._waiting[0], None)
+
+    def _tell(self, process: "subprocess.Popen[bytes]", job: "Job | None") -> None:
+        assert process.stdin is not None
+        with contextlib.suppress(OSError), process.stdin:
+            process.stdin.write(pickle.dumps((self.setup, self.listener.address, job)))
+
+    def start(self, job: "Job | None" = None) -> WorkerProcess:
+        """With a job, the worker runs that one from its very first import, and ends."""
+        with self.lock:
+            if self._is_closed:
+                raise RunFailedError("it was stopped")
+            if self._waiting:
+                process = self._waiting.pop()
+            else:
+                self._tell(process := self._launch(), job)
             assert process.stdout is not None
-            with process.stdout, contextlib.suppress(OSError), process.stdin:
-                process.stdin.write(pickle.dumps((setup, job)))
-                process.stdin.close()
-                # The worker lets go of its output once it has connected, or when it fails to.
+            # The worker lets go of its output once it has connected, or when it fails to.
+            with process.stdout:
                 if process.stdout.read().endswith(b"connected"):
                     return self.accept()
-        raise RunFailedError(f"a worker did not start: {last_words(setup)}")
+        raise RunFailedError(f"a worker did not start: {self.last_words()}")
 
     def accept(self) -> WorkerProcess:
-        return WorkerProcess(self.listener.accept())
+        self._connected = [each for each in self._connected if not each.is_gone]
+        self._connected.append(process := WorkerProcess(self.listener.accept()))
+        return process
 
-    def close(self, is_orderly: bool) -> None:
-        """In an orderly end, the workers get a moment to end their sessions."""
+    def last_words(self) -> str:
+        lines = self._log.read_text(errors="replace").strip().splitlines()
+        return " ".join(lines[-3:])[-500:] or "it gave no reason"
+
+    def close(self) -> None:
         with self.lock:
             self._is_closed = True
-        for each in self._started:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                each.wait(_SECONDS_TO_END if is_orderly else 0)
-            if each.returncode is None:
-                kill_tree(psutil.Process(each.pid))
-                each.wait()
+        for process in self._connected:
+            process.kill()
+        while self._started:
+            with (started := self._started.pop()):
+                if started.poll() is None:
+                    kill_tree(psutil.Process(started.pid))
         self.listener.close()
-
-
-def log_of(setup: Setup) -> Path:
-    return Path(setup.scratch, "errors.log")
-
-
-def last_words(setup: Setup) -> str:
-    lines = log_of(setup).read_text(errors="replace").strip().splitlines()
-    return " ".join(lines[-3:])[-500:] or "it gave no reason"
+        self.scratch.cleanup()

@@ -19,14 +19,11 @@ from quantum_transforms.records.batch import merged
 from quantum_transforms.records.summary import PytestFacts, Summary
 from quantum_transforms.records.tally import Counted
 from quantum_transforms.store.run_folder import RunFolder
-from quantum_transforms.workers.pool import available_cores
 
 
-def run_baseline(
-    pool: Pool, options: Options, seconds: Mapping[str, float | None], progress: Progress
-) -> Baseline:
+def run_baseline(pool: Pool, seconds: Mapping[str, float | None], progress: Progress) -> Baseline:
     """`seconds` has what each test took in the user's session, or None if it did not pass."""
-    tests = pool.open(options.settings.workers or available_cores())
+    tests = pool.open()
     tests = [test for test in tests if seconds.get(test.nodeid, 0) is not None]
     known = {test: taken for test, taken in seconds.items() if taken is not None}
     return BaselineRun(pool, tests, known).run(progress.start("tests traced", len(tests)))

@@ -1,8 +1,7 @@
 """The user's pytest session: the tests as usual, and then their score."""
 
-import contextlib
+import gc
 import sys
-import tempfile
 from collections.abc import Generator
 from typing import Any
 
@@ -21,10 +20,11 @@ from quantum_transforms.pytest_plugin.storing import refuse_finished_run
 from quantum_transforms.pytest_plugin.targets import Target, marks_by_file
 from quantum_transforms.records.summary import is_trustworthy, is_under
 from quantum_transforms.report.terminal import summary_text
+from quantum_transforms.workers.pool import available_cores
 
 
 class MutationSession:
-    def __init__(self, config: pytest.Config) -> None:
+    def __init__(self, config: pytest.Config, starter: Starter) -> None:
         if pytest.version_tuple[0] not in SUPPORTED_VERSIONS:
             expected = " or ".join(map(str, SUPPORTED_VERSIONS))
             raise pytest.UsageError(
@@ -35,31 +35,26 @@ class MutationSession:
         self.seconds: dict[str, float | None] = {}
         self.lines: list[str] = []
         self.has_failed = False
-        self.cleanup = contextlib.ExitStack()
-        config.add_cleanup(self.cleanup.close)
         try:
             self.options = read_options(config)
             refuse_finished_run(self.options)
-            self.pool = self._start_pool(frozenset(map(str, self.options.sources)))
+            self.pool = self._start_pool(starter, frozenset(map(str, self.options.sources)))
             self.named = [Target.read(path, self.options) for path in self.options.sources]
-        except (UsageError, RunFailedError) as error:
+        except UsageError as error:
             raise pytest.UsageError(str(error)) from None
 
-    def _start_pool(self, files: frozenset[str]) -> Pool:
-        scratch = tempfile.TemporaryDirectory(prefix="mutate-", ignore_cleanup_errors=True)
-        starter = Starter(self.options.folder)
-        setup = Setup(
-            arguments=self._arguments_of_workers(),
-            import_path=self.import_path,
-            files=files,
-            has_marks=self.options.uses_marks,
-            scratch=self.cleanup.enter_context(scratch),
-            address=starter.listener.address,
-            seed=self.options.settings.seed,
+    def _start_pool(self, starter: Starter, files: frozenset[str]) -> Pool:
+        starter.set_up(
+            Setup(
+                arguments=self._arguments_of_workers(),
+                import_path=self.import_path,
+                files=files,
+                has_marks=self.options.uses_marks,
+                scratch=starter.scratch.name,
+                seed=self.options.settings.seed,
+            )
         )
-        pool = Pool(starter, setup)
-        self.cleanup.callback(pool.close)
-        return pool
+        return Pool(starter, self.options.settings.workers or available_cores())
 
     def _arguments_of_workers(self) -> tuple[str, ...]:
         """These two take effect before a plug-in could change them, so they are given as flags."""
@@ -95,20 +90,24 @@ class MutationSession:
             self.lines = ["Interrupted. Run the same command to go on from here."]
             raise
         finally:
-            self.cleanup.close()
+            self.pool.close()
         return result
 
     def _baseline(self, progress: Progress) -> Baseline:
-        baseline = run_baseline(self.pool, self.options, self.seconds, progress)
+        baseline = run_baseline(self.pool, self.seconds, progress)
         marked = marks_by_file(baseline.marks).keys() if self.options.uses_marks else set()
         if marked <= baseline.project_files:
             return baseline
         # These are installed, and so got no probes before their marks were seen.
-        self.cleanup.close()
-        self.pool = self._start_pool(self.pool.setup.files.union(marked))
-        return run_baseline(self.pool, self.options, self.seconds, progress)
+        self.pool.close()
+        files = self.pool.starter.setup.files.union(marked)
+        self.pool = self._start_pool(Starter(self.options.folder), files)
+        return run_baseline(self.pool, self.seconds, progress)
 
     def _score(self) -> None:
+        # Else this process goes through all of its frameworks' objects again and again as it ends.
+        gc.collect()
+        gc.freeze()
         progress = Progress(self.config.pluginmanager.get_plugin("terminalreporter"))
         baseline, threshold = self._baseline(progress), self.options.threshold
         targets = choose_targets(self.named, baseline, self.options)

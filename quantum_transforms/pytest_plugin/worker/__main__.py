@@ -2,147 +2,136 @@
 
 import builtins
 import contextlib
+import gc
 import os
 import pickle
 import sys
 import time
-import traceback
 import warnings
-from collections.abc import Callable
 from importlib import import_module
 from multiprocessing.connection import Client, Connection
-from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from quantum_transforms.lifetime import ask_kernel_to_end_with_parent, end_with_parent
 from quantum_transforms.pytest_plugin import messages
-from quantum_transforms.pytest_plugin.messages import (
-    Began,
-    Ended,
-    Isolation,
-    Job,
-    Mutant,
-    Ready,
-    Setup,
-)
+from quantum_transforms.pytest_plugin.messages import Began, Ended, Isolation, Job, Ready, Setup
 from quantum_transforms.pytest_plugin.worker import project
+from quantum_transforms.pytest_plugin.worker.forking import (
+    CAN_FORK,
+    exit_after,
+    fork,
+    fork_a_sibling,
+    has_threads,
+)
 from quantum_transforms.pytest_plugin.worker.jobs import JobRunner
-from quantum_transforms.pytest_plugin.worker.loading import Loader
+from quantum_transforms.pytest_plugin.worker.loading import Loader, Swaps
 from quantum_transforms.pytest_plugin.worker.probes import RECORDER
 from quantum_transforms.pytest_plugin.worker.recorder import Recorder
 from quantum_transforms.pytest_plugin.worker.session import WorkerSession
 
-# This allocator, which pandas brings, stops and restarts its thread around a fork.
-_HARMLESS_THREADS = ("jemalloc_bg_thd",)
-
-
-def can_fork() -> bool:
-    """A fork has no thread but its own, and would wait for ever for a pool of Qiskit or JAX."""
-    if sys.platform != "linux":
-        return False
-    names = []
-    for task in Path("/proc/self/task").iterdir():
-        with contextlib.suppress(OSError):
-            names.append((task / "comm").read_text().strip())
-    return sum(name not in _HARMLESS_THREADS for name in names) == 1
-
-
-def _fork(work: Callable[[], None]) -> int:
-    with warnings.catch_warnings(action="ignore"):
-        pid = os.fork()
-    if pid == 0:
-        ask_kernel_to_end_with_parent()
-        _exit_after(work)
-    return pid
-
-
-def _exit_after(work: Callable[[], None]) -> NoReturn:
-    """The usual exit would run the handlers of every library, and wait for their threads."""
-    try:
-        work()
-    except BaseException:
-        traceback.print_exc()
-        os._exit(1)
-    os._exit(0)
-
 
 class Worker:
-    def __init__(self, setup: Setup) -> None:
-        self.setup, self.folder, self.started = setup, os.getcwd(), time.monotonic()
+    def __init__(self, setup: Setup, address: str) -> None:
+        self.setup, self.address = setup, address
+        self.folder, self.started = os.getcwd(), time.monotonic()
         self.connection = self._connect()
         self.loader, self.recorder = Loader(setup), Recorder()
+        self.has_threads = False
         self.is_used = False
         """Whether a job has run in this very process."""
         setattr(builtins, RECORDER, self.recorder)
         self.loader.install()
 
     def _connect(self) -> "Connection[Any, Any]":
-        connection = Client(self.setup.address)
+        connection = Client(self.address)
         connection.send(os.getpid())
         return connection
 
     def serve(self, session: WorkerSession) -> None:
-        self.session = session
         # A `conftest.py` may have set variables that a library read when it was imported.
-        self.environment = dict(os.environ)
+        self.session, self.environment = session, dict(os.environ)
         self._survey()
         seconds = time.monotonic() - self.started
-        self.connection.send(Ready(tuple(session.tests), self.can_fork, seconds, session.error))
+        tests = tuple(session.tests)
+        self.connection.send(Ready(tests, CAN_FORK, self.can_reimport, seconds, session.error))
         self._take_requests()
 
     def _survey(self) -> None:
-        self.can_fork = not self.is_used and can_fork()
+        self.has_threads |= CAN_FORK and has_threads()
         modules = project.project_modules(self.loader.mutated_files)
         self.can_reimport = project.can_be_imported_anew(modules)
-        if self.can_fork:
-            self.loader.find_functions()
-        else:
-            end_with_parent(os.getppid())
+        gc.unfreeze()
+        self.loader.find_functions()
+        # The collector would write to every object, and so make each fork copy all its memory.
+        gc.freeze()
 
     def _take_requests(self) -> None:
         while (request := self.connection.recv()) is not None:
             if isinstance(request, messages.Split):
-                _fork(self._serve_as_copy)
+                fork_a_sibling(self._serve_as_copy)
             elif isinstance(request, messages.Preload):
                 self._preload(request.modules)
                 self.connection.send(Ended(0))
+            elif isinstance(request, messages.InPlace):
+                self._run_in_place(request.job)
+                self.connection.send(Ended(0))
             else:
-                self.connection.send(Ended(self._run(request)))
+                self.connection.send(Ended(self._run_in_a_fork(request)))
 
     def _serve_as_copy(self) -> None:
         self.connection.close()
         self.connection = self._connect()
-        self._take_requests()
+        with contextlib.suppress(EOFError):
+            self._take_requests()
 
     def _preload(self, names: tuple[str, ...]) -> None:
-        if self.can_fork:
-            for name in names:
-                # Some modules are only put there by others, and cannot be imported by name.
-                with contextlib.suppress(Exception), warnings.catch_warnings(action="ignore"):
-                    import_module(name)
-            self._survey()
+        for name in names:
+            # Some modules are only put there by others, and cannot be imported by name.
+            with contextlib.suppress(Exception), warnings.catch_warnings(action="ignore"):
+                import_module(name)
+        self._survey()
 
-    def _run(self, job: Job) -> int:
-        """Returns the exit code of the process that ran it."""
-        if self.can_fork:
-            pid = _fork(lambda: self._run_here(job))
-            return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-        self._run_here(job)
-        self.is_used = True
-        return 0
+    def _run_in_a_fork(self, job: Job) -> int:
+        """Returns the fork's exit code."""
+        swaps = self._swaps_for(job)
 
-    def _run_here(self, job: Job) -> None:
-        if not job.turns or (job.isolation is Isolation.FORK and self._swap_in(job.mutant)):
+        def work() -> None:
+            if swaps is None:
+                self._reimport_and_run(job)
+                return
+            for function, code in swaps:
+                function.__code__ = code
             self._begin(job, Isolation.FORK).run(self.session)
-        elif self.can_reimport:
-            for name in project.project_modules(self.loader.mutated_files):
-                del sys.modules[name]
-            os.chdir(self.folder)
-            os.environ.clear()
-            os.environ.update(self.environment)
-            self.run_from_the_start(job, Isolation.REIMPORT)
+
+        return os.waitstatus_to_exitcode(os.waitpid(fork(work), 0)[1])
+
+    def _swaps_for(self, job: Job) -> Swaps | None:
+        """None if new code is not enough, as when a module's own circuit has been built already."""
+        if job.reimports or job.mutant is None:
+            return None if job.reimports else []
+        has_run = (job.mutant.path, job.mutant.edit.statement) in self.recorder.reached
+        return None if has_run else self.loader.swaps_for(job.mutant)
+
+    def _run_in_place(self, job: Job) -> None:
+        if not self.is_used:
+            end_with_parent(os.getppid())
+        self.has_threads = False
+        if job.turns:
+            self._reimport_and_run(job)
         else:
-            self.connection.send(messages.NeedsNewProcess())
+            self._begin(job, Isolation.IN_PLACE).run(self.session)
+        self.is_used = True
+
+    def _reimport_and_run(self, job: Job) -> None:
+        if not self.can_reimport:
+            self.connection.send(messages.Declined())
+            return
+        for name in project.project_modules(self.loader.mutated_files):
+            del sys.modules[name]
+        os.chdir(self.folder)
+        os.environ.clear()
+        os.environ.update(self.environment)
+        self.run_from_the_start(job, max(job.isolation, Isolation.REIMPORT))
 
     def run_from_the_start(self, job: Job, isolation: Isolation) -> None:
         self.recorder.reached.clear()
@@ -150,15 +139,8 @@ class Worker:
         files = list(dict.fromkeys(test.path for test in tests))
         WorkerSession(self.setup, files).open(self._begin(job, isolation).run)
 
-    def _swap_in(self, mutant: Mutant | None) -> bool:
-        """What has run already, as a module's own circuit has, is not changed by new code."""
-        if not self.can_fork or mutant is None:
-            return self.can_fork
-        has_run = (mutant.path, mutant.edit.statement) in self.recorder.reached
-        return not has_run and self.loader.swap_in(mutant)
-
     def _begin(self, job: Job, isolation: Isolation) -> JobRunner:
-        self.connection.send(Began(os.getpid(), isolation, self.is_used))
+        self.connection.send(Began(os.getpid(), isolation, self.has_threads))
         self.loader.mutant = mutant = job.mutant
         function = mutant and (mutant.path, mutant.edit.function_line)
         self.recorder.watched = function or job.is_baseline
@@ -169,9 +151,9 @@ class Worker:
 
 def main() -> None:
     ask_kernel_to_end_with_parent()
-    setup, job = pickle.load(sys.stdin.buffer)
+    setup, address, job = pickle.load(sys.stdin.buffer)
     sys.path[:] = setup.import_path
-    worker = Worker(setup)
+    worker = Worker(setup, address)
     os.write(1, b"connected")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     if job:
@@ -183,4 +165,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    _exit_after(main)
+    exit_after(main)

@@ -18,6 +18,8 @@ from quantum_transforms.pytest_plugin.messages import Mutant, Setup
 from quantum_transforms.pytest_plugin.worker.probes import add_probes
 from quantum_transforms.pytest_plugin.worker.project import is_library, real_path
 
+Swaps = list[tuple[FunctionType, CodeType]]
+
 
 class Loader:
     def __init__(self, setup: Setup) -> None:
@@ -78,33 +80,29 @@ class Loader:
             return compile(tree, filename, "exec", dont_inherit=True)
 
     def find_functions(self) -> None:
-        """Lists the live functions of the project's files, once for all forks."""
-        gc.unfreeze()
-        self._functions = {}
+        """Lists the live functions of the files with mutants, once for all forks."""
+        self._functions = {path: [] for path in self.mutated_files}
         for each in gc.get_objects():
             if type(each) is FunctionType:
-                self._functions.setdefault(each.__code__.co_filename, []).append(each)
-        # The collector would write to every object, and so make each fork copy all its memory.
-        gc.freeze()
+                self._functions.get(real_path(each.__code__.co_filename), []).append(each)
 
-    def swap_in(self, mutant: Mutant) -> bool:
-        """Changes the live functions. False if the mutant does not fit them, and none changed."""
-        edit, swaps = mutant.edit, []
-        for filename, functions in self._functions.items():
-            if real_path(filename) != mutant.path:
-                continue
-            text = _only_around(self._module(mutant.path)[0], edit)
-            codes = {_name(each): each for each in _within(self._compile(text, filename, [edit]))}
-            for function in functions:
-                # A function holds the code of those that it defines, so outer ones change too.
-                name = _name(function.__code__)
-                if name in codes and f"{edit.function}.".startswith(f"{name[0]}."):
-                    swaps.append((function, codes[name]))
-        if any(function.__code__.co_freevars != code.co_freevars for function, code in swaps):
-            return False
-        for function, code in swaps:
-            function.__code__ = code
-        return True
+    def swaps_for(self, mutant: Mutant) -> Swaps | None:
+        """The live functions that change, with their new code. None if that does not fit them."""
+        edit = mutant.edit
+        # A function holds the code of those that it defines, so outer ones change too.
+        functions = [
+            each
+            for each in self._functions.get(mutant.path, ())
+            if f"{edit.function}.".startswith(f"{_name(each.__code__)[0]}.")
+        ]
+        if not functions:
+            return []
+        text = _only_around(self._module(mutant.path)[0], edit)
+        compiled = self._compile(text, functions[0].__code__.co_filename, [edit])
+        codes = {_name(each): each for each in _within(compiled)}
+        swaps = [(each, code) for each in functions if (code := codes.get(_name(each.__code__)))]
+        fits = all(each.__code__.co_freevars == code.co_freevars for each, code in swaps)
+        return swaps if fits else None
 
 
 def _only_around(module: Module, edit: LineMutant) -> str:
