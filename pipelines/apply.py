@@ -6,9 +6,10 @@ from pathlib import Path
 
 from pipelines.command import OK, exit_code, quiet_unless, run_and_exit
 from quantum_transforms.errors import UsageError, nearest_name
-from quantum_transforms.mutation.source.files import replace_line
+from quantum_transforms.mutation.source.files import is_installed, replace_line
 from quantum_transforms.records.record import SOURCE, Record
 from quantum_transforms.report.wording import diff_lines, printable
+from quantum_transforms.result import RunResult
 from quantum_transforms.store.run_folder import MUTANT_FILES
 
 
@@ -31,10 +32,11 @@ def main(arguments: Sequence[str] | None = None, prog: str = "python -m pipeline
         path, old, new = Path(mut.file or ""), mut.original_value or "", mut.mutated_value or ""
         if options.revert:
             old, new = new, old
-        if options.file is None and not path.resolve().is_relative_to(Path.cwd().resolve()):
+        is_outside = not path.resolve().is_relative_to(Path.cwd().resolve())
+        if options.file is None and (is_outside or is_installed(path)):
             raise UsageError(
-                f"{path} is outside this folder, and may be an installed package. To change it "
-                "or a copy of it, name that with --file."
+                f"{path} is an installed package's, or is outside this folder. To change it or a "
+                "copy of it, name that with --file."
             )
         if not (path := options.file or path).is_file():
             raise UsageError(f"{path} is not here. Run this where pytest ran, or give --file.")
@@ -46,9 +48,6 @@ def main(arguments: Sequence[str] | None = None, prog: str = "python -m pipeline
 
 
 def _find_mutant(run: str, name: str) -> Record:
-    # Only now, so that help does not wait for Beam.
-    from quantum_transforms.result import RunResult
-
     records = RunResult(run).folder.verdicts(MUTANT_FILES)
     by_id = {each.test.case_id: each for each in records if each.mut.target_attr == SOURCE}
     if not by_id:

@@ -4,6 +4,8 @@ import argparse
 from collections.abc import Sequence
 
 from pipelines.command import OK, exit_code, quiet_unless, run_and_exit
+from quantum_transforms.report.files import write_reports
+from quantum_transforms.result import RunResult
 
 
 def main(arguments: Sequence[str] | None = None, prog: str = "python -m pipelines.report") -> int:
@@ -18,10 +20,6 @@ def main(arguments: Sequence[str] | None = None, prog: str = "python -m pipeline
 
     def command() -> int:
         quiet_unless(verbose=False)
-        # Only now, so that help does not wait for Beam.
-        from quantum_transforms.report.files import write_reports
-        from quantum_transforms.result import RunResult
-
         run = RunResult(path)
         for name in write_reports(run.folder, run.summary, complete=True):
             print(run.folder.file(name))

@@ -53,13 +53,18 @@ def mutate(function: Any = None, /, *, inputs: Sequence[int] | None = None) -> A
     return function
 
 
+def plain_name(qualified_name: str) -> str:
+    """As the file's syntax has it."""
+    return qualified_name.replace("<locals>.", "")
+
+
 def _mark_of(marked: Any, inputs: tuple[int, ...] | None) -> Mark:
     if inspect.isclass(marked):
         path = getattr(sys.modules.get(marked.__module__), "__file__", None)
-        return Mark(marked.__module__, marked.__qualname__, path or "", 0, inputs)
+        return Mark(marked.__module__, plain_name(marked.__qualname__), path or "", 0, inputs)
     # A property, a cached property and a partial keep their function under these names.
     function = inspect.unwrap(getattr(marked, "fget", None) or getattr(marked, "func", marked))
     if (code := getattr(function, "__code__", None)) is None:
         return Mark(type(marked).__module__, type(marked).__qualname__, "", 0, inputs)
-    name = function.__qualname__
+    name = plain_name(function.__qualname__)
     return Mark(function.__module__, name, code.co_filename, code.co_firstlineno, inputs)

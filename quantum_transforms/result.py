@@ -6,11 +6,12 @@ from itertools import chain
 from typing import Any
 
 from quantum_transforms.errors import UsageError
+from quantum_transforms.local_storage import LocalStorage
 from quantum_transforms.records.summary import headline_score
 from quantum_transforms.report.differential_terminal import print_differential_summary
 from quantum_transforms.report.html import render_table
 from quantum_transforms.report.terminal import print_summary, summary_text
-from quantum_transforms.runner.files import BeamStorage
+from quantum_transforms.storage import Storage, is_local
 from quantum_transforms.store.integrity import find_damage
 from quantum_transforms.store.run_folder import (
     CONTROL_FILES,
@@ -19,6 +20,15 @@ from quantum_transforms.store.run_folder import (
     SUGGESTIONS,
     RunFolder,
 )
+
+
+def storage_of(path: str) -> Storage:
+    if is_local(path):
+        return LocalStorage()
+    # Beam takes seconds to import, and a project that only uses pytest may not have it.
+    from quantum_transforms.runner.files import BeamStorage
+
+    return BeamStorage()
 
 
 class RunResult:
@@ -50,7 +60,7 @@ class RunResult:
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.folder = RunFolder.open(BeamStorage(), os.fspath(path))
+        self.folder = RunFolder.open(storage_of(os.fspath(path)), os.fspath(path))
         if not self.folder.is_finished:
             raise UsageError(
                 f"{self.folder.path} is an unfinished run. Run its command again to finish it."

@@ -45,6 +45,8 @@ class Trace:
         self.qubits: list[Wire] = []
         self.steps: list[Step] = []
         self.phase = 1 + 0j
+        self.readout: list[str] = []
+        """What is computed from the final state, where the circuit itself says so."""
         self.new_wires = Counter[Hashable]()
         """How many each classical bit, and each qubit that is reset, has had."""
 

@@ -40,7 +40,11 @@ class Difference(NamedTuple):
 
 def difference(old: Trace, new: Trace, inputs: Sequence[int] | None = None) -> Difference:
     """With `inputs`, the qubits of other numbers start from zero."""
-    if set(old.qubits) != set(new.qubits) or old.new_wires != new.new_wires:
+    if (set(old.qubits), old.new_wires, old.readout) != (
+        set(new.qubits),
+        new.new_wires,
+        new.readout,
+    ):
         return Difference(True)
     phase = new.phase / old.phase
     ends = _without_shared_start(old.steps[::-1], new.steps[::-1])

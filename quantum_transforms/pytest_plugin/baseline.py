@@ -7,6 +7,7 @@ even if, in a whole run, it would only get what that line built for an earlier t
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from quantum_transforms.marking import Mark
@@ -32,7 +33,8 @@ class Profile(NamedTuple):
     turn: Turn
     isolation: Isolation
     seconds: float
-    is_steady: bool = True
+    can_repeat: bool = True
+    """False if it failed when it was run again in one process."""
     is_flaky: bool = False
     failure: str = ""
     """Why it cannot be made to pass, though it did in the user's session."""
@@ -45,6 +47,11 @@ class Baseline:
     """By statement, those that reach it, in the order of the user's session."""
     marks: set[Mark] = field(default_factory=set)
     project_files: set[str] = field(default_factory=set)
+
+    @cached_property
+    def broken(self) -> list[Profile]:
+        """These may have failed before they got to the lines that they depend on."""
+        return [profile for profile in self.profiles.values() if profile.failure]
 
     def note(self, findings: Findings) -> None:
         self.marks |= findings.marks
@@ -64,7 +71,7 @@ class BaselineRun:
         baseline.note(collection.findings)
         found = {}
         for test, (profile, findings) in self.pool.map(self._profile, self.tests):
-            found[test] = profile, findings.reached or ()
+            found[test] = profile, findings.reached
             baseline.note(findings)
             known = set(self.pool.libraries)
             self.pool.libraries += (each for each in findings.new_libraries if each not in known)
@@ -85,7 +92,7 @@ class BaselineRun:
         return _LEAST_SECONDS + _TIME_FACTOR * (self.seconds.get(test.nodeid, 0) + self._slowest)
 
     def _profile(self, worker: Worker, test: Test) -> tuple[Profile | None, Findings]:
-        """No profile for a test that is skipped, or is expected to fail."""
+        """No profile for a test that is skipped."""
         first: Reply | None = None
         for job, shows_flakiness in self._attempts(test):
             reply = self._run(worker, job)

@@ -3,57 +3,51 @@
 from collections import defaultdict
 from collections.abc import Collection
 
+from quantum_transforms.errors import without_addresses
 from quantum_transforms.pytest_plugin.baseline import Baseline
-from quantum_transforms.pytest_plugin.messages import Outcome, Place, Test, Turn
+from quantum_transforms.pytest_plugin.messages import Outcome, Test, Turn
 
-REPEATS_OF_AN_UNSTEADY_TEST = 9
-
+_REPEATS_OF_AN_UNSTEADY_TEST = 9
 _SECONDS_OF_A_QUICK_TEST = 0.03
-_MESSAGES_THAT_SHOW_REPEATABILITY = 3
+_MESSAGES_THAT_SHOW_VALUES = 3
 
 
 class Flakiness:
-    """A failure counts if it comes again. Tests are named by their ids.
+    """A failure counts if it comes again. The sets have the ids of tests.
 
-    A test that has both failed and passed on the same code is unsteady, and from then on has to
-    fail ten times in a row. One that has failed on the user's own code never kills.
+    A test that has both failed and passed on one mutant is unsteady, and from then on has to fail
+    ten times in a row. One that has failed on the user's own code never kills.
     """
 
     def __init__(self, baseline: Baseline) -> None:
         self.profiles = baseline.profiles
-        self.unsteady = {test.nodeid for test, each in self.profiles.items() if not each.is_steady}
-        self.fails_unmutated = {
-            test.nodeid for test, each in self.profiles.items() if each.is_flaky
-        }
-        self._repeated: dict[tuple[str, str], dict[Place, set[str]]] = defaultdict(dict)
-        self._varying: set[tuple[str, str]] = set()
+        self.unsteady: set[str] = set()
+        self.fails_unmutated = {test.nodeid for test, its in self.profiles.items() if its.is_flaky}
+        self._repeated: dict[Test, set[str]] = defaultdict(set)
+        self._varying: set[Test] = set()
 
     def repeats_for(self, nodeid: str) -> int:
-        return REPEATS_OF_AN_UNSTEADY_TEST if nodeid in self.unsteady else 1
+        return _REPEATS_OF_AN_UNSTEADY_TEST if nodeid in self.unsteady else 1
 
     def turn_of(self, test: Test) -> Turn:
-        """A slow check is spared its second run once its values have been seen to repeat."""
-        profile, function = self.profiles[test], test.key[:2]
-        turn = profile.turn._replace(repeats=self.repeats_for(test.nodeid))
-        is_in_doubt = function in self._varying or test.nodeid in self.unsteady
+        """A slow test is spared its second run if it fails with values that have come twice before.
+
+        Its messages must have differed between mutants, or they may not show any values.
+        """
+        profile, known = self.profiles[test], frozenset(self._repeated[test])
+        turn = profile.turn._replace(repeats=self.repeats_for(test.nodeid) * profile.can_repeat)
+        is_in_doubt = test in self._varying or len(known) < _MESSAGES_THAT_SHOW_VALUES
         if is_in_doubt or profile.seconds < _SECONDS_OF_A_QUICK_TEST:
             return turn
-        places = [
-            place
-            for place, messages in list(self._repeated[function].items())
-            if len(messages) >= _MESSAGES_THAT_SHOW_REPEATABILITY
-        ]
-        return turn._replace(repeatable=frozenset(places))
+        return turn._replace(known_failures=known)
 
     def note(self, test: Test, outcome: Outcome) -> None:
-        """Messages that differ between mutants show the values, so their repeating says much."""
-        function = test.key[:2]
         if not outcome.is_steady:
             self.unsteady.add(test.nodeid)
         if not outcome.is_steady or outcome.repeated_exactly is False:
-            self._varying.add(function)
+            self._varying.add(test)
         elif outcome.repeated_exactly:
-            self._repeated[function].setdefault(outcome.place, set()).add(outcome.message)
+            self._repeated[test].add(without_addresses(outcome.message))
 
     def flaky_tests(self, disbelieved: Collection[str], killers: Collection[str]) -> list[str]:
         """`disbelieved` are those whose failure on some survivor did not count.

@@ -27,26 +27,21 @@ _MOST_DRAWS, _SECONDS_OF_DRAWS = 10, 20
 _SHORTEST_SECONDS = 0.05
 """Quicker tests count as equally quick, and so keep their order."""
 
-_KILLS = (Result.FAILED, Result.TIMED_OUT)
-
 
 class Judgement(NamedTuple):
     """What the tests made of a mutant. It can be JSON."""
 
-    result: str
-    """The value of a `Result`. It is `SKIPPED` if no test ran the line."""
+    result: Result
     test: str = ""
-    """The one that failed; or, if none did, the one whose circuit differed."""
+    """The one that failed."""
     message: str = ""
     repeats: int = 0
     """How often the failure had to come again."""
     unsteady_test: str = ""
     """One that failed, and was not believed."""
     difference: Difference = Difference(None)
-
-    @property
-    def is_kill(self) -> bool:
-        return Result(self.result) in _KILLS
+    seen_by: str = ""
+    """The test whose circuit differed."""
 
 
 class _Failure(NamedTuple):
@@ -75,7 +70,7 @@ class Judge:
         self.flakiness = Flakiness(baseline)
         self.seconds_in_tests = 0.0
         self._tries, self._kills = Counter[object](), Counter[object]()
-        self._passes_reimported: set[Test] = set()
+        self._passes: set[tuple[Test, Isolation]] = set()
         self._examined: set[Test] = set()
 
     def tests_for(self, mutant: Mutant) -> list[Test]:
@@ -83,7 +78,7 @@ class Judge:
 
     def still_holds(self, judgement: Judgement) -> bool:
         """A test may have turned out to be flaky since its failure was believed."""
-        if Result(judgement.result) in (Result.PASSED, Result.SKIPPED):
+        if not judgement.result.is_failure:
             return True
         is_enough = judgement.repeats >= self.flakiness.repeats_for(judgement.test)
         return is_enough and judgement.test not in self.flakiness.fails_unmutated
@@ -91,12 +86,12 @@ class Judge:
     def judge(self, worker: Worker, mutant: Mutant) -> Judgement:
         tests = [test for test in self.tests_for(mutant) if not self.profiles[test].failure]
         if not tests:
-            return Judgement(Result.SKIPPED.value)
+            return Judgement(Result.NOT_REACHED)
         tests.sort(key=lambda t: (self.profiles[t].isolation, self._cost_of_a_kill(mutant, t)))
         try:
             judgement = self._try(worker, mutant, tests, Isolation.FORK)
             # A library may hold on to the code as it was, which a new process rules out.
-            if Result(judgement.result) is not Result.SKIPPED:
+            if judgement.result is not Result.NOT_REACHED:
                 return judgement
         except _SpoiltError:
             pass
@@ -137,9 +132,9 @@ class Judge:
             replies.append(reply := self._run(worker, job))
             for number, (test, outcome) in enumerate(zip(tests, reply.outcomes, strict=False)):
                 self._tries.update(self._records(mutant, test))
-                if outcome.result in _KILLS or outcome.result is Result.CRASHED:
+                if outcome.result.is_failure:
                     failures.append(_Failure(job, reply, number))
-                if outcome.result in _KILLS and (kill := self._confirmed(worker, failures[-1])):
+                if outcome.result.is_kill and (kill := self._confirmed(worker, failures[-1])):
                     self._kills.update(self._records(mutant, test))
                     return kill
             tests = tests[len(reply.outcomes) :]
@@ -154,41 +149,49 @@ class Judge:
         self, mutant: Mutant, failures: Sequence[_Failure], seen: Sequence[Findings]
     ) -> Judgement:
         place = mutant.path, mutant.edit.statement
-        if all(each.reached is not None and place not in each.reached for each in seen):
-            return Judgement(Result.SKIPPED.value)
+        if all(each.is_complete and place not in each.reached for each in seen):
+            return Judgement(Result.NOT_REACHED)
         findings = max(seen, key=lambda each: each.difference.weight)
         doubted = self.flakiness.unsteady | self.flakiness.fails_unmutated
         failed = (failure.turn.test.nodeid for failure in failures)
         unsteady = next((test for test in failed if test in doubted), "")
         return Judgement(
-            Result.PASSED.value, findings.seen_by, "", 0, unsteady, findings.difference
+            Result.PASSED,
+            unsteady_test=unsteady,
+            difference=findings.difference,
+            seen_by=findings.seen_by,
         )
 
     def _confirmed(self, worker: Worker, failure: _Failure) -> Judgement | None:
         """It counts if the test fails on its own and again, and passes unmutated that way."""
-        test = failure.turn.test
+        test, flakiness = failure.turn.test, self.flakiness
+        repeats = flakiness.repeats_for(test.nodeid)
         if failure.number and self._is_believed(test, failure.outcome):
             # The tests before it ran in another order than the user's, and may be the cause.
-            job = self._job([test], failure.job.mutant, failure.job.isolation)
-            failure = _Failure(job, self._run(worker, job), 0)
-        outcome = failure.outcome
-        self.flakiness.note(test, outcome)
-        if test.nodeid in self.flakiness.unsteady:
-            self._examine(worker, test)
-        if not self._is_believed(test, outcome):
+            failure = self._alone(worker, failure, draw=0)
+        first = failure.outcome
+        if self._is_believed(test, first) and not first.was_repeated:
+            again = (self._alone(worker, failure, draw).outcome for draw in range(1, repeats + 1))
+            first = first._replace(is_steady=all(each.result.is_failure for each in again))
+        elif failure.turn.repeats:
+            repeats = failure.turn.repeats
+        flakiness.note(test, first)
+        if test.nodeid in flakiness.unsteady:
+            self.examine(worker, test)
+        if not (self._is_believed(test, first) and self._passes_unmutated(worker, failure)):
             return None
-        if failure.reply.isolation in (Isolation.REIMPORT, Isolation.IN_PLACE):
-            self._check_reimport(worker, test, failure.reply.isolation)
-        return Judgement(outcome.result.value, test.nodeid, outcome.message, failure.turn.repeats)
+        return Judgement(first.result, test.nodeid, first.message, repeats)
+
+    def _alone(self, worker: Worker, failure: _Failure, draw: int) -> _Failure:
+        job = self._job([failure.turn.test], failure.job.mutant, failure.job.isolation)
+        return _Failure(job, self._run(worker, job._replace(draw=draw)), 0)
 
     def _is_believed(self, test: Test, outcome: Outcome) -> bool:
-        has_failed = outcome.result not in (Result.PASSED, Result.SKIPPED)
-        return (
-            has_failed and outcome.is_steady and test.nodeid not in self.flakiness.fails_unmutated
-        )
+        is_flaky = test.nodeid in self.flakiness.fails_unmutated
+        return outcome.result.is_failure and outcome.is_steady and not is_flaky
 
-    def _examine(self, worker: Worker, test: Test) -> None:
-        """Whether an unsteady test fails on the user's own code too."""
+    def examine(self, worker: Worker, test: Test) -> None:
+        """Finds out whether a test that is in doubt fails on the user's own code too."""
         if test in self._examined:
             return
         self._examined.add(test)
@@ -197,20 +200,21 @@ class Judge:
             if test.nodeid in self.flakiness.fails_unmutated or time.monotonic() > end:
                 return
             (outcome,) = self._run(worker, job._replace(draw=draw)).outcomes
-            if outcome.result not in (Result.PASSED, Result.SKIPPED):
+            if outcome.result.is_failure:
                 self.flakiness.fails_unmutated.add(test.nodeid)
 
-    def examine_unsteady_tests(self, worker: Worker) -> None:
-        for test, profile in self.profiles.items():
-            if not profile.is_steady:
-                self._examine(worker, test)
-
-    def _check_reimport(self, worker: Worker, test: Test, isolation: Isolation) -> None:
-        """Not every project can be imported twice, and an earlier mutant may have left a mess."""
-        if test in self._passes_reimported and isolation is Isolation.REIMPORT:
-            return
+    def _passes_unmutated(self, worker: Worker, failure: _Failure) -> bool:
+        """In the same kind of process. One that is used again may have been left in a mess."""
+        test, isolation = failure.turn.test, failure.reply.isolation
+        is_known = isolation is self.profiles[test].isolation or (test, isolation) in self._passes
+        if is_known and isolation is not Isolation.IN_PLACE:
+            return True
         (outcome,) = self._run(worker, self._job([test], None, isolation)).outcomes
-        if outcome.result is not Result.PASSED:
+        if not outcome.result.is_failure:
+            self._passes.add((test, isolation))
+        elif isolation is Isolation.NEW_PROCESS:
+            self.flakiness.fails_unmutated.add(test.nodeid)
+        else:
             worker.discard_used_process()
             raise _SpoiltError
-        self._passes_reimported.add(test)
+        return not outcome.result.is_failure

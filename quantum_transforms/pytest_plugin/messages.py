@@ -1,6 +1,6 @@
 """What the session and its workers tell each other."""
 
-from enum import Enum, IntEnum
+from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
 from quantum_transforms.engines.difference import Difference
@@ -29,6 +29,8 @@ class Test(NamedTuple):
     indices: tuple[int, ...]
     """Those of its parameters. Unlike their ids, these are the same in every process."""
     nodeid: str
+    num_cases: int
+    """How many tests its function's parameters make, selected or not."""
 
     @property
     def key(self) -> tuple[str, str, tuple[int, ...]]:
@@ -59,8 +61,8 @@ class Turn(NamedTuple):
     """Those that have to run before it."""
     repeats: int = 0
     """How often it is run again while it fails."""
-    repeatable: frozenset[Place] = frozenset()
-    """The checks whose failures are known to repeat, and so need no second run."""
+    known_failures: frozenset[str] = frozenset()
+    """Messages that are known to come again, and so need no second run."""
 
 
 class Job(NamedTuple):
@@ -104,24 +106,34 @@ class Ready(NamedTuple):
     error: str
 
 
-class Result(Enum):
+class Result(StrEnum):
     PASSED = "passed"
     SKIPPED = "skipped"
     FAILED = "failed a check"
     CRASHED = "crashed"
     TIMED_OUT = "timed out"
+    NOT_REACHED = "not reached"
+    """Only of a mutant: no test ran its line."""
+
+    @property
+    def is_kill(self) -> bool:
+        return self in (Result.FAILED, Result.TIMED_OUT)
+
+    @property
+    def is_failure(self) -> bool:
+        return self.is_kill or self is Result.CRASHED
 
 
 class Outcome(NamedTuple):
     result: Result
     message: str = ""
     seconds: float = 0.0
-    place: Place = ("", 0)
-    """Where in the tests it failed."""
     is_steady: bool = True
     """False if it gave another result when it was run again."""
     repeated_exactly: bool | None = None
     """Whether it failed again with the same message; None if it was not run again."""
+    was_repeated: bool = False
+    """Whether its failure has had the repeats that its turn asks for. A dead process has none."""
 
 
 class Began(NamedTuple):
@@ -144,8 +156,10 @@ class Running(NamedTuple):
 class Findings(NamedTuple):
     """What a job saw, beside its outcomes."""
 
-    reached: frozenset[Place] | None = None
-    """The statements with mutants that ran, in imports too. None if the job broke off."""
+    is_complete: bool = False
+    """False if the job broke off, and so reported none."""
+    reached: frozenset[Place] = frozenset()
+    """The statements with mutants that ran, in imports too."""
     marks: frozenset[Mark] = frozenset()
     project_files: frozenset[str] = frozenset()
     new_libraries: tuple[str, ...] = ()

@@ -26,7 +26,10 @@ def notes_on_choice(
         if not os.path.isfile(mark.path):
             yield f"{mark.module}.{mark.name} has no mutants: it has no source file."
     named = [target for target in targets if Path(target.path) in options.sources]
-    if empty := [target.label for target in named if not target.candidates]:
+    empty = [target.label for target in named if not target.candidates and target.module.frameworks]
+    if not any(target.candidates for target in named):
+        empty = [target.label for target in named]
+    if empty and not options.since:
         yield f"No gate call was found in {listing(empty, most=2)}."
     if unused := never_imported(targets, baseline):
         yield f"No test imports {listing(unused)}."

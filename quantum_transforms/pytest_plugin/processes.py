@@ -103,7 +103,8 @@ class Starter:
             process = subprocess.Popen(
                 command,
                 cwd=self.folder,
-                env=_ENVIRONMENT | dict(os.environ),
+                # Hypothesis would keep the mutants' counterexamples among the user's own.
+                env=_ENVIRONMENT | dict(os.environ, HYPOTHESIS_STORAGE_DIRECTORY=self.scratch.name),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,

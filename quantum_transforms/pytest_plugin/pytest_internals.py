@@ -24,13 +24,12 @@ def tear_down(session: pytest.Session, next_test: pytest.Item | None) -> None:
     session._setupstate.teardown_exact(next_test)
 
 
-def run_again(test: Any) -> None:
+def run_again(test: Any, next_test: pytest.Item | None) -> None:
     """Runs a test, which may have run before. Its failure is reported as one line."""
     # Formatting a traceback takes longer than most tests do.
     test.repr_failure = test._repr_failure_py = lambda error, style=None: error.exconly()
     test._report_sections.clear()
-    # With its parent as the next item, only the test's own fixtures are torn down.
-    test.ihook.pytest_runtest_protocol(item=test, nextitem=test.parent)
+    test.ihook.pytest_runtest_protocol(item=test, nextitem=next_test)
 
 
 def use_temporary_folder(config: Any, folder: Path) -> None:

@@ -23,7 +23,8 @@ def batches_of(
     row = parse_row({"circuit.path": "source", "test.case_id": "source"})
     row = row.changed({"circuit.path": target.label, "test.case_id": target.label})
     tests = dict.fromkeys(test for mutant in target.mutants for test in judge.tests_for(mutant))
-    control = Record.of_row(row, control_verdict([judge.profiles[t] for t in tests]), settings)
+    profiles = [*(judge.profiles[test] for test in tests), *judge.baseline.broken]
+    control = Record.of_row(row, control_verdict(list(dict.fromkeys(profiles))), settings)
     yield batch_of(control, 1, Kind.CONTROL, [row])
     by_function = defaultdict(list)
     for mutant in target.mutants:
@@ -42,12 +43,12 @@ def _template(
     control: Record, target: Target, judgements: Mapping[Mutant, Judgement], judge: Judge
 ) -> Record:
     edits = [mutant.edit for mutant in judgements]
-    verdicts = [
-        mutant_verdict(
-            target, mutant, judgement, [judge.profiles[t] for t in judge.tests_for(mutant)]
+    verdicts = []
+    for mutant, judgement in judgements.items():
+        profiles = [judge.profiles[test] for test in judge.tests_for(mutant)]
+        verdicts.append(
+            mutant_verdict(target, mutant, judgement, profiles or judge.baseline.broken)
         )
-        for mutant, judgement in judgements.items()
-    ]
     return Record(
         control.test._replace(case_id=column(map(target.id_of, judgements))),
         MutantInfo(
@@ -70,5 +71,5 @@ def _template(
             reason=column(each.reason for each in verdicts),
         ),
         control.meta,
-        column((each.test,) if each.is_kill else () for each in judgements.values()),
+        column((each.test,) if each.result.is_kill else () for each in judgements.values()),
     )

@@ -73,7 +73,8 @@ class Scoring:
         )
         with open_run(self.options, manifest) as stored:
             num_resumed = self._resume(stored)
-            list(self.pool.map(lambda worker, _: self.judge.examine_unsteady_tests(worker), [None]))
+            suspects = [test for test, its in self.baseline.profiles.items() if not its.can_repeat]
+            list(self.pool.map(self.judge.examine, suspects))
             # A second round is for the kills of tests that have since been found to be flaky.
             while due := [mutant for mutant in self.ids if not self._is_settled(mutant)]:
                 tick = progress.start("mutants scored", len(due))
@@ -101,7 +102,7 @@ class Scoring:
             for target in self.targets
             for batch in batches_of(target, self.judgements, self.judge, settings)
         ]
-        killers = {each.test for each in self.judgements.values() if each.is_kill}
+        killers = {each.test for each in self.judgements.values() if each.result.is_kill}
         disbelieved = {each.unsteady_test for each in self.judgements.values()} - {""}
         facts: PytestFacts = {
             "flaky_tests": self.judge.flakiness.flaky_tests(disbelieved, killers),

@@ -57,10 +57,12 @@ class MutationSession:
         return Pool(starter, self.options.settings.workers or available_cores())
 
     def _arguments_of_workers(self) -> tuple[str, ...]:
-        """These two take effect before a plug-in could change them, so they are given as flags."""
+        """These take effect before a plug-in could change them, so they are given as flags."""
         given = self.config.invocation_params.args
         end = given.index("--") if "--" in given else len(given)
-        own = ["--capture=no"] if hasattr(self.config.option, "capture") else []
+        # A worker has imported this package before pytest could rewrite it.
+        own = ["-W", "ignore::pytest.PytestAssertRewriteWarning"]
+        own += ["--capture=no"] if hasattr(self.config.option, "capture") else []
         own += ["--no-cov"] if hasattr(self.config.option, "no_cov") else []
         return (*given[:end], *own, *given[end:])
 
@@ -69,7 +71,7 @@ class MutationSession:
         if report.when == "setup":
             self.seconds[report.nodeid] = report.duration if report.passed else None
         elif report.when == "call":
-            has_passed = report.passed and not hasattr(report, "wasxfail")
+            has_passed = report.passed or hasattr(report, "wasxfail")
             self.seconds[report.nodeid] = taken + report.duration if has_passed else None
 
     @pytest.hookimpl(wrapper=True)

@@ -1,6 +1,7 @@
 """The files that a `--mutate-source` names."""
 
 import os
+import re
 from collections.abc import Iterator
 from fnmatch import fnmatch
 from importlib.util import find_spec
@@ -47,12 +48,18 @@ def _module_named(name: str, config: pytest.Config) -> Path | None:
 
 
 def _files_in(folder: Path, config: pytest.Config) -> Iterator[Path]:
-    ignored = [*_OF_NO_SOURCE, *config.getini("python_files"), *config.getini("norecursedirs")]
+    ignored = [*_OF_NO_SOURCE, *config.getini("norecursedirs")]
     for entry in folder.iterdir():
         if any(fnmatch(entry.name, pattern) for pattern in ignored):
             continue
         is_environment = (entry / "pyvenv.cfg").exists() or (entry / "conda-meta").exists()
         if entry.is_dir() and not entry.is_symlink() and not is_environment:
             yield from _files_in(entry, config)
-        elif entry.suffix == ".py" and entry.is_file():
+        elif entry.suffix == ".py" and entry.is_file() and not _has_tests(entry, config):
             yield entry
+
+
+def _has_tests(file: Path, config: pytest.Config) -> bool:
+    """The name alone does not say so: `swap_test.py` may well hold a circuit."""
+    is_named_so = any(fnmatch(file.name, pattern) for pattern in config.getini("python_files"))
+    return is_named_so and bool(re.search(rb"\bdef test|\bclass Test", file.read_bytes()))

@@ -8,16 +8,17 @@ from pathlib import Path
 from quantum_transforms.branches.installed import installed_versions
 from quantum_transforms.engines.difference import Difference
 from quantum_transforms.errors import UsageError
-from quantum_transforms.local_storage import LocalStorage
 from quantum_transforms.pytest_plugin.baseline import Baseline
 from quantum_transforms.pytest_plugin.judging import Judgement
+from quantum_transforms.pytest_plugin.messages import Result
 from quantum_transforms.pytest_plugin.options import Options
 from quantum_transforms.pytest_plugin.targets import Target
 from quantum_transforms.records.batch import Batch
 from quantum_transforms.records.summary import PytestFacts, Summary
 from quantum_transforms.report.files import finish_run
+from quantum_transforms.result import storage_of
 from quantum_transforms.seeds import digest
-from quantum_transforms.storage import Storage, is_local
+from quantum_transforms.storage import is_local
 from quantum_transforms.store.batches import write_batch
 from quantum_transforms.store.checkpoints import Checkpoints
 from quantum_transforms.store.manifest import Manifest, build_manifest, checkpoint_salt
@@ -26,17 +27,8 @@ from quantum_transforms.store.summary import build_summary
 from quantum_transforms.verdicts.oracles.table import PYTEST
 
 
-def _storage_of(output: str) -> Storage:
-    if is_local(output):
-        return LocalStorage()
-    # Beam takes seconds to import, which is longer than many a run.
-    from quantum_transforms.runner.files import BeamStorage
-
-    return BeamStorage()
-
-
 def _folder_named(options: Options, run_id: str) -> RunFolder:
-    storage = _storage_of(options.output)
+    storage = storage_of(options.output)
     return RunFolder(storage, storage.join(options.output, run_id))
 
 
@@ -75,7 +67,8 @@ class StoredJudgements:
         if (data := self._checkpoints.load(digest(mutant_id))) is None:
             return None
         judgement = Judgement(*json.loads(data))
-        return judgement._replace(difference=Difference(*judgement.difference))
+        change = Difference(*judgement.difference)
+        return judgement._replace(result=Result(judgement.result), difference=change)
 
     def save(self, mutant_id: str, judgement: Judgement) -> None:
         self._checkpoints.save(digest(mutant_id), json.dumps(judgement).encode())
@@ -118,7 +111,7 @@ def open_run(options: Options, manifest: Manifest) -> Iterator[StoredJudgements]
 
 
 def _unfinished_runs(options: Options, manifest: Manifest) -> Iterator[str]:
-    storage, wanted = _storage_of(options.output), json.loads(json.dumps(manifest))
+    storage, wanted = storage_of(options.output), json.loads(json.dumps(manifest))
     for path in storage.starting_with(options.output, "") if is_local(options.output) else ():
         folder, run_id = RunFolder(storage, path), Path(path).name
         with contextlib.suppress(UsageError):

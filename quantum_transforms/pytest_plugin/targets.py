@@ -54,7 +54,7 @@ class Target:
 
     def _is_marked(self, node: ast.AST, mark: Mark) -> bool:
         if isinstance(node, ast.ClassDef) and not mark.line:
-            return self.module.qualified_name(node) == mark.name.replace("<locals>.", "")
+            return self.module.qualified_name(node) == mark.name
         if isinstance(node, Function):
             return min(each.lineno for each in (node, *node.decorator_list)) == mark.line
         return isinstance(node, ast.Lambda) and node.lineno == mark.line
@@ -84,7 +84,7 @@ def choose_mutants(
     for mark in marks:
         for edit in target.marked_by(mark):
             # The numbers of the inputs are those of the marked function's circuit, not a helper's.
-            is_own = edit.function == mark.name.replace("<locals>.", "")
+            is_own = edit.function == mark.name
             inputs[edit] = mark.inputs if is_own else inputs.get(edit)
     edits = [each for each in target.candidates if each in inputs]
     edits = [each for each in edits if each.operator in options.operators]

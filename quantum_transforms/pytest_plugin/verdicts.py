@@ -24,6 +24,7 @@ def control_verdict(profiles: Sequence[Profile]) -> Verdict:
         )
         return Verdict(VerdictKind.FAIL, Status.CONTROL_DISSENT, message)
     message = f"{counted(len(profiles), 'test')} reached its mutants' lines, and passed unmutated."
+    message = message if profiles else "No test reaches the lines of its mutants."
     return Verdict(VerdictKind.PASS, Status.CONTROL, message)
 
 
@@ -31,12 +32,12 @@ def mutant_verdict(
     target: Target, mutant: Mutant, judgement: Judgement, profiles: Sequence[Profile]
 ) -> Verdict:
     """`profiles` are those of the tests that reach it."""
-    if judgement.is_kill:
+    if judgement.result.is_kill:
         message = f"Killed by {judgement.test}: {judgement.message}"
         return Verdict(VerdictKind.FAIL, Status.KILLED, message)
     if (control := control_verdict(profiles)).status is not Status.CONTROL:
         return excluded_by(control)
-    if Result(judgement.result) is Result.CRASHED:
+    if judgement.result is Result.CRASHED:
         message = f"Not scored, since no check failed: {judgement.test} only crashed."
         return Verdict(VerdictKind.FAIL, Status.UNVIABLE, f"{message} {judgement.message}")
     if _is_equivalent(target, mutant, judgement):
@@ -51,7 +52,9 @@ def mutant_verdict(
 
 def _is_equivalent(target: Target, mutant: Mutant, judgement: Judgement) -> bool:
     change = judgement.difference
-    if change.differs is not False or not change.is_whole or judgement.unsteady_test:
+    # An edit that leaves no trace in the circuit may have gone somewhere else.
+    is_seen = change.is_whole and not change.is_identical
+    if change.differs is not False or not is_seen or judgement.unsteady_test:
         return False
     functions = (node for node in target.module.nodes if isinstance(node, Function))
     function = next((each for each in functions if each.lineno == mutant.edit.function_line), None)
@@ -59,8 +62,8 @@ def _is_equivalent(target: Target, mutant: Mutant, judgement: Judgement) -> bool
 
 
 def _why_it_lives(judgement: Judgement) -> tuple[Reason, str]:
-    change, test = judgement.difference, judgement.test
-    if Result(judgement.result) is Result.SKIPPED:
+    change, test = judgement.difference, judgement.seen_by
+    if judgement.result is Result.NOT_REACHED:
         return Reason.NOT_REACHED, "no test runs this line"
     if judgement.unsteady_test:
         return Reason.TOO_FEW_SHOTS, f"{judgement.unsteady_test} fails on it, but not reliably"

@@ -3,7 +3,9 @@
 import re
 from typing import Any
 
+from quantum_transforms.records.summary import is_of_source
 from quantum_transforms.report import wording
+from quantum_transforms.report.source_survivors import most_telling
 from quantum_transforms.report.stored import StoredRun
 from quantum_transforms.verdicts.status import Status
 
@@ -50,6 +52,7 @@ def mutation_markdown(run: StoredRun) -> str:
             )
         lines.append("")
     survivors = [each for each in run.mutants if each.status == Status.SURVIVED]
+    survivors = most_telling(survivors) if is_of_source(summary) else survivors
     lines += _section("Problems", wording.problems([*run.controls, *run.mutants]))
     lines += _section(
         "Most telling survivors", list(map(wording.survivor_line, survivors[: _MOST_LINES + 1]))

@@ -12,7 +12,7 @@ _MOST_SHOWN = 10
 
 
 def source_survivors(survivors: Sequence[Record], total: int, folder: str) -> Iterator[str]:
-    shown = sorted(_most_telling(survivors), key=_place)
+    shown = sorted(most_telling(survivors), key=lambda each: (_is_unseen(each), _place(each)))
     yield "Survivors:" if len(shown) == total else f"{len(shown)} of the {total:,} survivors:"
     for record in shown:
         mut, why = record.mut, record.verdict.message.removeprefix("Survived: ")
@@ -27,15 +27,18 @@ def _place(record: Record) -> tuple[str, int]:
     return record.mut.file or "", record.mut.line or 0
 
 
-def _most_telling(survivors: Sequence[Record]) -> list[Record]:
+def _is_unseen(record: Record) -> bool:
+    return record.verdict.reason != Reason.WEAK_ASSERTION
+
+
+def most_telling(survivors: Sequence[Record]) -> list[Record]:
     """Each line gets one before any gets two. Missing code is the plainest fault, so it leads."""
 
     def rank(record: Record) -> tuple[bool, bool, bool]:
         operator = record.mut.operator or ""
-        is_missing = operator.endswith((".remove", ".drop"))
         return (
-            record.verdict.reason != Reason.WEAK_ASSERTION,
-            not is_missing,
+            _is_unseen(record),
+            not operator.endswith((".remove", ".drop")),
             operator == "gate.add",
         )
 

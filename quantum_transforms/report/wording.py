@@ -65,6 +65,8 @@ def with_interval(
 def trust_sentence(summary: Summary) -> str:
     top = summary["mutation"]
     sentence = f"{top['controls_passed']:,} of {counted(top['controls'], 'control')} passed"
+    if is_of_source(summary) and is_trustworthy(summary):
+        return f"Mutated {counted(top['controls'], 'file')}. The tests pass on the unmutated code."
     if is_trustworthy(summary):
         audited = summary["audited_mutants"]
         by = f" {counted(audited, 'mutant')} audited on {summary['options']['mutated_branch']}."
@@ -105,8 +107,12 @@ def method_sentence(summary: Summary) -> str:
     sentence = f"Oracle {top['oracle']}, {shots} shots: it measures {top['oracle_measures']}."
     if top["oracle"] == PYTEST:
         sentence = f"Oracle pytest, at the tests' shots: it measures {top['oracle_measures']}."
-    if unviable := top.get("unviable"):
-        sentence += f" Not scored, as they only crashed: {counted(unviable, 'unviable mutant')}."
+    if is_of_source(summary):
+        sentence = (
+            f"Your tests killed {top['killed']:,} of {top['killed'] + top['survived']:,} mutants. "
+            f"Left out: {top['unviable']:,} that only crashed (unviable), "
+            f"and {top['equivalent']:,} that no test could kill (equivalent)."
+        )
     if top["kind"] == Kind.CONFIG and top["expected_score"] is not None:
         sentence = (
             f"Oracle {top['oracle']}, {shots} shots; test.expected alone judges rows that have one."
@@ -205,7 +211,7 @@ def tested_with(record: Record) -> str:
 def survivor_line(record: Record) -> str:
     result = record.verdict
     if record.mut.target_attr == SOURCE:
-        return f"{record.mut.file}, {change_of(record)}. {result.message}"
+        return f"{record.test.case_id}, {change_of(record)}. {result.message}"
     why = "unknown distance" if result.distance is None else f"distance {result.distance:.3g}"
     if result.reason == Reason.NOT_REACHED:
         why = "no test reaches it"

@@ -3,6 +3,7 @@
 import os
 
 import apache_beam as beam
+import numpy as np
 import pytest
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.runners.portability.local_job_service import SubprocessSdkWorker
@@ -11,6 +12,9 @@ from qiskit import QuantumCircuit
 from qiskit.circuit.library import CXGate
 
 from quantum_transforms.branches.qiskit.circuits import append_unchecked
+from quantum_transforms.branches.tracing.of_qiskit import snapshot
+from quantum_transforms.circuit.trace import Trace
+from quantum_transforms.pytest_plugin.worker.randomness import seed_randomness
 from quantum_transforms.runner import beam_internals
 from tests.support.runs import run_pytest
 
@@ -50,38 +54,37 @@ def test_an_unchecked_append_gives_what_the_public_one_does():
 
 
 CONFTEST = """
-import pytest
+import ast, pathlib, pytest
 from quantum_transforms.pytest_plugin import pytest_internals as internals
 
-used, requests, public, private = {}, {}, [], []
+seen = []
 
-def pytest_fixture_setup(fixturedef, request):
-    requests[fixturedef] = request
+def execute(module, config):
+    text = pathlib.Path(module.__file__).read_text().replace("ORIGINAL", "3")
+    internals.rewrite_asserts(tree := ast.parse(text), text, module.__file__, config)
+    exec(compile(tree, module.__file__, "exec"), module.__dict__)
+    return True
 
-def pytest_runtest_teardown(item):
-    used[item.name] = internals.fixtures_of(item)
+internals.intercept_rewritten_imports(execute)
 
 def pytest_runtest_logreport(report):
-    public.append(report)
-
-class Listener:
-    def pytest_runtest_logreport(self, report):
-        private.append(report)
+    seen.append(report)
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtestloop(session):
     yield
-    test = session.items[1]
-    (fixture,) = (each for each in used[test.name] if each.argname == "shared")
-    with internals.reports_only_to(session.config, Listener()):
-        internals.run_again(test)
-        internals.tear_down(session, test)
-        internals.run_again(test)
-        internals.forget_value(fixture, requests[fixture])
-        internals.run_again(test)
-        internals.tear_down(session, None)
-    failures = [report.longreprtext for report in private if report.failed]
-    print("\\nSEEN", test.module.log, len(public), len(private), failures)
+    config, test = session.config, session.items[1]
+    internals.keep_hook_from_plugins(
+        config, "pytest_runtest_logreport", lambda plugin: getattr(plugin, "seen", None) is seen
+    )
+    internals.use_temporary_folder(config, config.rootpath)
+    internals.run_again(test, session.items[0])
+    internals.tear_down(session, test)
+    internals.run_again(test, session.items[0])
+    internals.tear_down(session, None)
+    internals.run_again(test, None)
+    failures = [report.longreprtext for report in seen if report.failed]
+    print("\\nSEEN", test.module.log, len(seen), failures)
 """
 
 TESTS = """
@@ -98,14 +101,33 @@ def shared():
 def test_sets_up(shared):
     pass
 
-def test_gets_it_cached(shared):
-    if shared == 3:
-        raise ValueError("third")
+def test_gets_it_cached(shared, tmp_path):
+    assert shared != ORIGINAL
 """
 
 
-def test_pytest_reruns_tests_and_fixtures_as_the_plug_in_expects(write, tmp_path):
+def test_pytest_reruns_and_rewrites_tests_as_the_plug_in_expects(write, tmp_path):
     write("project/conftest.py", CONFTEST)
-    run = run_pytest(write("project/test_it.py", TESTS).parent, tmp_path)
-    assert f"SEEN {['up', 'down'] * 3} 6 9 ['ValueError: third']" in run.out, run.out + run.err
+    folder = write("project/test_it.py", TESTS).parent
+    run = run_pytest(folder, tmp_path)
+    expected = f"SEEN {['up', 'down'] * 3} 15 ['AssertionError: assert 3 != 3']"
+    assert expected in run.out, run.out + run.err
     assert (run.code, "2 passed" in run.out) == (0, True)
+    assert (folder / "test_gets_it_cached2").is_dir()
+
+
+def test_numpy_takes_the_entropy_of_an_unseeded_generator_from_where_we_put_it(monkeypatch):
+    monkeypatch.setattr(np.random.bit_generator, "randbits", np.random.bit_generator.randbits)
+    draws = []
+    for seed in (1, 1, 2):
+        seed_randomness(seed)
+        draws.append(np.random.default_rng().random())
+    assert draws[0] == draws[1] != draws[2]
+
+
+def test_qiskit_says_when_a_block_is_open():
+    circuit, trace = QuantumCircuit(1, 1), Trace()
+    with circuit.if_test((0, 1)):
+        circuit.x(0)
+        snapshot(circuit)(trace)
+    assert [step.action for step in trace.steps] == ["an open block"]

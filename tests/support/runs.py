@@ -84,16 +84,8 @@ def by_name(run):
 
 
 def run_pytest(folder, output, *flags):
-    where = (
-        "--mutate-output",
-        output,
-        "--mutate-run-id",
-        "r",
-        "--rootdir",
-        folder,
-        "-p",
-        "no:cacheprovider",
-    )
+    where = (f"--mutate-output={output}", "--mutate-run-id=r", f"--rootdir={folder}")
+    where += ("-p", "no:cacheprovider")
     done = subprocess.run(
         [sys.executable, "-m", "pytest", *map(str, (*where, *flags)), "."],
         cwd=folder,

@@ -1,4 +1,4 @@
-"""A PennyLane tape, operator or queue as a trace. What it measures at the end is no part of it."""
+"""A PennyLane tape, operator or queue as a trace."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,7 +10,7 @@ def snapshot(value: Any) -> Snapshot | None:
     import pennylane as qml
 
     is_tape = isinstance(value, qml.tape.QuantumScript)
-    return snapshot_of_operations(list(value.operations) if is_tape else [value])
+    return snapshot_of_operations(list(value.circuit) if is_tape else [value])
 
 
 def snapshot_of_queue() -> Snapshot | None:
@@ -18,14 +18,14 @@ def snapshot_of_queue() -> Snapshot | None:
 
     if (context := qml.QueuingManager.active_context()) is None:
         return None
-    queued = [each for each in context.queue if isinstance(each, qml.operation.Operator)]
-    return snapshot_of_operations(queued)
+    return snapshot_of_operations(list(context.queue))
 
 
 def snapshot_of_operations(operations: Sequence[Any]) -> Snapshot | None:
     import pennylane as qml
 
-    if not all(isinstance(each, qml.operation.Operator) for each in operations):
+    kinds = (qml.operation.Operator, qml.measurements.MeasurementProcess)
+    if not all(isinstance(each, kinds) for each in operations):
         return None
 
     def fill(trace: Trace) -> None:
@@ -33,9 +33,21 @@ def snapshot_of_operations(operations: Sequence[Any]) -> Snapshot | None:
         measured: list[Any] = []
         with qml.QueuingManager.stop_recording():
             for operation in operations:
-                _add(trace, operation, (), measured)
+                if isinstance(operation, qml.operation.Operator):
+                    _add(trace, operation, (), measured)
+                else:
+                    trace.readout.append(_described(operation))
 
     return fill
+
+
+def _described(measurement: Any) -> str:
+    """Not its own text, which shortens a long observable, and names a measured value at random."""
+    parts = [measurement.obs] if measurement.obs else []
+    for part in parts:
+        parts += getattr(part, "operands", None) or filter(None, [getattr(part, "base", None)])
+    named = [(part.name, list(part.wires), part.data) for part in parts]
+    return repr((type(measurement).__name__, list(measurement.wires), named))
 
 
 def _add(trace: Trace, operation: Any, controls: Controls, measured: list[Any]) -> None:

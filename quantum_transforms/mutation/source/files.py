@@ -16,6 +16,10 @@ def read_module(path: Path) -> Module:
     return Module(decode_source(path.read_bytes()), packages[-1] if packages else "")
 
 
+def is_installed(path: Path) -> bool:
+    return not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+
+
 def replace_line(path: Path, number: int, old: str, new: str) -> None:
     """Every other byte stays as it is, the encoding and the ends of the lines too."""
     data = path.read_bytes()

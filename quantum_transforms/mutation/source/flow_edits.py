@@ -1,6 +1,7 @@
 """The faults in what feeds a circuit: indices and bounds that are off by one, and conditions."""
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -18,6 +19,7 @@ from quantum_transforms.mutation.source.module import (
 
 _INDEX, _BOUND = "index.shift", "bound.shift"
 _BOUNDARIES = {ast.Lt: ("<", "<="), ast.LtE: ("<=", "<"), ast.Gt: (">", ">="), ast.GtE: (">=", ">")}
+_OPENING = re.compile(r"\b(?:if|elif|while) (\(\n\s*)\Z")
 _QISKIT_FACTORIES = ("qiskit.synthesis.", "qiskit.circuit.library.")
 
 
@@ -59,6 +61,7 @@ def _feeding_statements(
     loops = (each for each in module.nodes if isinstance(each, ast.For) and each in around)
     pending += (loop.iter for loop in loops)
     found: list[ast.stmt] = []
+    # The list grows while it is read, so that what feeds a feeding statement is found too.
     for name in (part for each in pending for part in ast.walk(each)):
         if isinstance(name, ast.Name) and (function := module.function_of(name)):
             new = [each for each in writers.pop((function, name.id), ()) if each not in around]
@@ -138,6 +141,9 @@ def _index_edits(module: Module, call: GateCall) -> Iterator[Edit]:
             for value in module.values_of(name):
                 for index in _assigned_indices(module, value, is_number):
                     yield from _shifts(module, _INDEX, index)
+    if gate == "measure" and call.style is Style.METHOD and isinstance(call.whole, ast.Call):
+        for index in (each for bit in call.whole.args[1:] for each in _indices(module, bit, True)):
+            yield from _shifts(module, _INDEX, index)
     for angle in call.angles:
         for index in _indices(module, angle, is_number=False):
             yield from _shifts(module, _INDEX, index)
@@ -216,7 +222,7 @@ def _loop_edits(module: Module, values: ast.expr) -> Iterator[Edit]:
     """The loop misses its first turn, misses its last, or takes one more."""
     if (counted := _range_in(values)) is None or isinstance(counted.args[0], ast.Starred):
         text = module.atom(values) if isinstance(values, ast.Tuple) else module.source(values)
-        for kept in ("1:", ":-1"):
+        for kept in () if _may_be_endless(module, values) else ("1:", ":-1"):
             yield Edit(_BOUND, values, (module.replace(values, f"list({text})[{kept}]"),))
     elif len(counted.args) == 1:
         yield Edit(_BOUND, values, (module.before(counted.args[0], "1, "),))
@@ -226,6 +232,14 @@ def _loop_edits(module: Module, values: ast.expr) -> Iterator[Edit]:
         stop = counted.args[1]
         for step in (1, -1):
             yield Edit(_BOUND, stop, (module.replace(stop, _shifted(module, stop, step)),))
+
+
+def _may_be_endless(module: Module, values: ast.expr) -> bool:
+    """A list of such values would fill the memory."""
+    is_left = any(
+        isinstance(each, ast.Break | ast.Return) for each in ast.walk(module.parent[values])
+    )
+    return is_left or any(called_name(each) in ("count", "cycle") for each in ast.walk(values))
 
 
 def _count_edits(module: Module, call: ast.Call, around: set[ast.AST]) -> Iterator[Edit]:
@@ -267,6 +281,10 @@ def _condition_edits(module: Module, test: ast.expr) -> Iterator[Edit]:
         negation = Splice(module.start(test), module.start(test) + len("not"), "")
         if module.text[negation.end] == " ":
             negation = negation._replace(end=negation.end + 1)
+    elif opening := _OPENING.search(module.text[: module.start(test)][-200:]):
+        # The condition has lines of its own between brackets, and those stay as they are.
+        start = module.start(test) - len(opening[1])
+        negation = Splice(start, start, "not ")
     else:
         negation = module.replace(test, f"not {module.atom(test)}")
     yield Edit("condition.negate", test, (negation,))

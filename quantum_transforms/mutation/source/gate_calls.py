@@ -18,7 +18,7 @@ from quantum_transforms.mutation.source.module import (
     last_name,
 )
 
-_ANGLE_KEYWORDS = frozenset("theta phi lam gamma omega delta rads exponent".split())
+_ANGLE_KEYWORDS = frozenset("theta phi lam gamma omega delta rads exponent phase_exponent".split())
 _OPERAND_KEYWORDS = frozenset(
     "qubit qubits qubit1 qubit2 control control_qubit control_qubit1 control_qubit2 control_qubits "
     "controls q_controls target target_qubit target_qubit1 target_qubit2 q_target wires".split()
@@ -30,7 +30,7 @@ _MODIFYING_METHODS = frozenset(
 _MODIFYING_FUNCTIONS = frozenset("ControlledOperation inverse adjoint ctrl cond".split())
 _OBSERVABLE_USES = frozenset(
     "expval var sample counts probs Hamiltonian LinearCombination dot sum prod s_prod "
-    "PauliString isinstance issubclass".split()
+    "PauliString matrix isinstance issubclass".split()
 )
 
 
@@ -67,7 +67,7 @@ def _is_no_gate_here(module: Module, name: ast.expr) -> bool:
     if isinstance(statement, ast.ClassDef | ast.FunctionDef | ast.Assert | ast.Raise):
         return True
     return any(
-        isinstance(outer, ast.Compare)
+        isinstance(outer, ast.Compare | ast.pattern)
         or called_name(outer) in _OBSERVABLE_USES
         or (isinstance(outer, ast.AnnAssign) and name in ast.walk(outer.annotation))
         for outer in module.ancestors(name)
@@ -119,8 +119,10 @@ def _function_call(module: Module, gate: GateCall) -> GateCall | None:
     if gate.style is Style.PENNYLANE:
         if isinstance(module.parent[gate.whole], ast.BinOp):
             return None
-        wires = found.operands or call.args[len(found.angles) :]
-        return found._replace(operands=unpacked(wires[0]) if wires else ())
+        assert gate.row is not None
+        last = call.args[gate.row.num_angles :][-1:]
+        wires = keyword_of(call, "wires") or next(iter(last), None)
+        return found._replace(operands=unpacked(wires) if wires else ())
     return found
 
 
@@ -142,7 +144,7 @@ def _cirq_gate(module: Module, gate: GateCall) -> GateCall | None:
     if gate.row.num_angles:
         if (made := call_of(module, node)) is None:
             return None
-        node, angles = made, [*filter(None, [*made.args[:1], keyword_of(made, *_ANGLE_KEYWORDS)])]
+        node, angles = made, list(_with_arguments(gate, made).angles)
     elif node is gate.whole and isinstance(module.parent[node], ast.Attribute):
         return None
     while node is not gate.whole:
@@ -160,6 +162,10 @@ def _cirq_gate(module: Module, gate: GateCall) -> GateCall | None:
 
 def _gives_qubits(call: ast.Call, gate: ast.expr) -> bool:
     return call.func is gate or called_method(call) in ("on", "on_each")
+
+
+def applies_to_each(call: GateCall) -> bool:
+    return any(called_method(each) == "on_each" for each in ast.walk(call.whole))
 
 
 def call_of(module: Module, node: ast.expr) -> ast.Call | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from quantum_transforms.mutation.gate_operators import PERTURBATION
 from quantum_transforms.mutation.source import gate_table as table
-from quantum_transforms.mutation.source.gate_calls import GateCall
+from quantum_transforms.mutation.source.gate_calls import GateCall, applies_to_each
 from quantum_transforms.mutation.source.gate_table import GATE_ROWS, Style
 from quantum_transforms.mutation.source.module import (
     Edit,
@@ -17,7 +17,7 @@ from quantum_transforms.mutation.source.module import (
     last_name,
     number_of,
 )
-from quantum_transforms.mutation.source.other_calls import is_cirq_container
+from quantum_transforms.mutation.source.other_calls import encodes, is_cirq_container
 
 _MOST_REPLACEMENTS = 2
 _HOME_OF = {Style.CLASS: "qiskit.circuit.library"}
@@ -29,6 +29,7 @@ _HOLDERS_OF_A_TREE = (
     ast.GeneratorExp,
     ast.ListComp,
 )
+_PURE_CALLS = ("range", "len", "list", "int", "LineQubit", "GridQubit", "NamedQubit", "q")
 _COMMA = re.compile(r"[ \t]*,[ \t]*")
 
 
@@ -54,7 +55,10 @@ def _removal(module: Module, call: GateCall) -> Splice | None:
     if called_method(outer) in ("append", "extend") and call.style:
         whole, outer = _as_expression(outer), module.parent[outer]
     statement = module.parent[outer] if isinstance(outer, ast.Yield | ast.YieldFrom) else outer
-    if isinstance(statement, ast.Expr | ast.AugAssign):
+    is_encoding = call.style is Style.QRISP and encodes(statement)
+    if isinstance(statement, ast.Expr | ast.AugAssign | ast.Assign) and (
+        is_encoding or not isinstance(statement, ast.Assign)
+    ):
         if statement.lineno != statement.end_lineno:
             is_first = module.lines[statement.lineno - 1][: statement.col_offset].isspace()
             return module.before(statement, "if False: ") if is_first else None
@@ -62,6 +66,11 @@ def _removal(module: Module, call: GateCall) -> Splice | None:
         return module.replace(statement, "pass" if statement is outer else "yield from ()")
     if isinstance(whole, ast.Call) and called_method(whole) == "compose":
         return module.without_method(whole)
+    if call.style is Style.PENNYLANE and isinstance(outer, ast.Return):
+        is_one_line = whole.lineno == whole.end_lineno
+        return module.replace(whole, "None") if is_one_line else module.before(whole, "None and ")
+    if _is_all_that_is_appended(module, whole):
+        return None
     is_one_line = whole.lineno == whole.end_lineno
     if _is_one_of_several(module, whole) and is_one_line:
         comma = _COMMA.match(module.text, module.end(whole))
@@ -71,6 +80,13 @@ def _removal(module: Module, call: GateCall) -> Splice | None:
             whole = whole.value
         return module.replace(whole, "[]") if is_one_line else module.before(whole, "[] and ")
     return None
+
+
+def _is_all_that_is_appended(module: Module, node: ast.expr) -> bool:
+    """Then the removal of the `append` is the same mutant."""
+    outer = module.parent[node]
+    parts = outer.args if isinstance(outer, ast.Call) else getattr(outer, "elts", [node])
+    return len(parts) == 1 and called_method(module.parent[outer]) in ("append", "extend")
 
 
 def _as_expression(node: ast.AST) -> ast.expr:
@@ -123,8 +139,15 @@ def _renamed(module: Module, call: GateCall, gate: str) -> Splice | None:
     return module.replace(call.name, spelled)
 
 
+def _has_control_state(call: GateCall) -> bool:
+    """A gate without controls would only refuse that argument."""
+    return any(getattr(each, "arg", None) == "ctrl_state" for each in ast.walk(call.whole))
+
+
 def _replace(module: Module, call: GateCall) -> Iterator[Edit]:
     others = call.row.confused_with if call.row else ()
+    if _has_control_state(call):
+        others = tuple(name for name in others if GATE_ROWS[name].without_control)
     renamed = [(gate, splice) for gate in others if (splice := _renamed(module, call, gate))]
     for gate, splice in renamed[:_MOST_REPLACEMENTS]:
         yield Edit("gate.replace", call.whole, (splice,), gate)
@@ -134,7 +157,10 @@ def _add(module: Module, call: GateCall) -> Iterator[Edit]:
     """A gate goes after the call, on its last operand. A measurement gets it before."""
     if not call.row or not call.operands or isinstance(call.operands[-1], ast.Starred):
         return
-    whole, outer, operand = call.whole, module.parent[call.whole], call.operands[-1]
+    whole, operand = call.whole, call.operands[-1]
+    # The operand is written twice, so working it out must change nothing.
+    if any(called_name(each) not in ("", *_PURE_CALLS) for each in ast.walk(operand)):
+        return
     qubit = module.source(operand)
     if call.style is Style.PENNYLANE and len(call.operands) < call.row.num_operands:
         qubit = f"{module.atom(operand)}[-1]"
@@ -145,24 +171,37 @@ def _add(module: Module, call: GateCall) -> Iterator[Edit]:
     for gate in (each for each in table.ADDED_GATES if each != left_out):
         if is_in_moment or (spelled := _spell(module, call, gate)) is None:
             continue
-        is_each = any(called_method(each) == "on_each" for each in ast.walk(whole))
+        is_each = applies_to_each(call)
         added = f"{spelled}{'.on_each' if is_each else ''}({qubit})"
-        splices: tuple[Splice, ...]
-        if isinstance(outer, ast.Expr) or _is_one_of_several(module, whole):
-            joint = "; " if isinstance(outer, ast.Expr) else ", "
-            early, late = module.before(whole, added + joint), module.after(whole, joint + added)
-            splices = (early if measures else late,)
-        elif call.style is Style.CIRQ and _may_be_several(module, whole):
-            start, end = (f"[{added}, ", "]") if measures else ("[", f", {added}]")
-            splices = (module.before(whole, start), module.after(whole, end))
-        else:
-            continue
-        yield Edit("gate.add", whole, splices, gate)
+        # After a call of several lines, the diff would show only its closing bracket.
+        is_before = measures or whole.lineno != whole.end_lineno
+        if splices := _insertion(module, call, added, is_before):
+            yield Edit("gate.add", whole, splices, gate)
+
+
+def _insertion(module: Module, call: GateCall, added: str, is_before: bool) -> tuple[Splice, ...]:
+    whole, outer = call.whole, module.parent[call.whole]
+    if isinstance(outer, ast.Yield) and isinstance(module.parent[outer], ast.Expr):
+        joint = "; yield "
+    elif isinstance(outer, ast.Expr) or _is_one_of_several(module, whole):
+        joint = "; " if isinstance(outer, ast.Expr) else ", "
+    elif call.style is Style.CIRQ and _may_be_several(module, whole):
+        start, end = (f"[{added}, ", "]") if is_before else ("[", f", {added}]")
+        return module.before(whole, start), module.after(whole, end)
+    else:
+        return ()
+    # Within brackets, as in `yield (op)`, a second statement cannot begin.
+    holder = module.statement_of(whole)
+    if joint != ", " and module.end(holder) != module.end(whole):
+        return ()
+    return (
+        module.before(whole, added + joint) if is_before else module.after(whole, joint + added),
+    )
 
 
 def _swap_operands(module: Module, call: GateCall) -> Iterator[Edit]:
     operands, name = _qubit_operands(module, call), _name(call)
-    is_each = any(called_method(each) == "on_each" for each in ast.walk(call.whole))
+    is_each = applies_to_each(call)
     if name in table.SYMMETRIC or is_each or not operands or (name or "").startswith("mc"):
         return
     first, last = operands[0], operands[-1]
@@ -226,10 +265,12 @@ def _negated(module: Module, angle: ast.expr) -> str:
 
 
 def _drop_control(module: Module, call: GateCall) -> Iterator[Edit]:
-    if not call.row or not call.operands:
+    if not call.row or not call.operands or _has_control_state(call):
         return
     first, row = call.operands[0], call.row
+    is_listed = call.style is Style.PENNYLANE and len(call.operands) > 1
     if row.name.startswith("mc") and not isinstance(first, ast.Starred):
+        first = _as_expression(module.parent[first]) if is_listed else first
         fewer = module.replace(first, f"list({module.source(first)})[1:]")
         yield Edit("control.drop", call.whole, (fewer,), row.name)
         return

@@ -86,12 +86,22 @@ rxx   1 2 ryy,rzz   -    rxx         RXXGate    -               rxx   IsingXX
 ryy   1 2 rxx,rzz   -    ryy         RYYGate    -               ryy   IsingYY
 rzz   1 2 rxx,cp    -    rzz         RZZGate    -               rzz   IsingZZ
 rzx   1 2 rzz,rxx   -    rzx         RZXGate    -               -     -
+rxy   1 2 rxx,ryy   -    -           -          -               -     IsingXY
+crot  3 2 -         rot  -           -          -               -     CRot
+ms    1 2 -         -    -           -          ms              -     -
+fsim  2 2 -         -    -           -          FSimGate        -     -
+phx   2 1 -         -    -           -          PhasedXPowGate  -     -
+givens 1 2 cry      -    -           -          givens          -     SingleExcitation
+double 1 4 -        -    -           -          -               -     DoubleExcitation
+multirz 1 2 -       -    -           -          -               -     MultiRZ,PauliRot
 ccx   0 3 ccz,cswap cx   ccx,toffoli CCXGate    TOFFOLI,CCX,CCNOT -   Toffoli
 ccz   0 3 ccx       cz   ccz         CCZGate    CCZ             -     CCZ
 rccx  0 3 ccx,ccz   cx   rccx        RCCXGate   -               -     -
 cswap 0 3 ccx       swap cswap,fredkin CSwapGate CSWAP,FREDKIN  -     CSWAP
-mcx   0 2 -         -    mcx,mct     -          -               mcx   -
+mcx   0 2 -         -    mcx,mct     -          -               mcx   MultiControlledX
 mcz   0 1 -         -    -           -          -               mcz   -
+mcphase 1 1 -       -    -           -          -               mcp   -
+gphase 1 1 p        -    -           -          -               gphase -
 mcp   1 2 mcrz      -    mcp         -          -               -     -
 mcrx  1 2 mcry,mcrz -    mcrx        -          -               -     -
 mcry  1 2 mcrx,mcrz -    mcry        -          -               -     -
@@ -102,7 +112,8 @@ measure_all 0 0 -   -    measure_all,measure_active - -         -     -
 """
 
 SYMMETRIC = frozenset(
-    "cz cs csdg swap iswap xx yy zz cp czpow zzpow rxx ryy rzz ccz measure".split()
+    "cz cs csdg swap iswap xx yy zz cp czpow zzpow rxx ryy rzz rxy ms fsim multirz ccz "
+    "measure".split()
 )
 """Gates whose operands may come in any order."""
 SELF_INVERSE = frozenset("h x y z cx cy cz ch swap ecr xx yy zz ccx ccz cswap mcx mcz".split())

@@ -64,7 +64,10 @@ def _edits_at(module: Module, node: ast.AST) -> Iterator[Edit]:
         is_ours = isinstance(opener, ast.Call) and (
             called_name(opener) == "if_test" or module.package_of(opener.func) == "qrisp"
         )
-        if is_ours and (operator := _BLOCKS.get(called_name(opener))):
+        operator = _BLOCKS.get(called_name(opener)) if is_ours else None
+        if isinstance(opener, ast.Compare) and "qrisp" in module.frameworks:
+            operator = _CONTROL
+        if operator:
             colon = module.text.index(":", module.end(opener))
             yield Edit(operator, opener, (Splice(module.start(node), colon, "if True"),))
     elif isinstance(node, ast.BinOp) and _is_cirq_inverse(module, node):

@@ -1,7 +1,7 @@
 """Finds the code that adds to a circuit without naming a gate of the table."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from quantum_transforms.mutation.source.gate_calls import GateCall, unpacked, with_modifiers
 from quantum_transforms.mutation.source.gate_table import Style
@@ -26,14 +26,26 @@ _PENNYLANE_MODIFIERS = ("adjoint", "ctrl", "cond", "apply", "layer", "evolve", "
 _WITHOUT_EFFECT = frozenset("I IGate Identity Barrier Snapshot barrier print".split())
 
 
-def find_other_calls(module: Module, gates: Sequence[GateCall]) -> Iterator[GateCall]:
+def find_other_calls(module: Module, gates: Sequence[GateCall]) -> list[GateCall]:
     """Such as `compose`, a template, a gate of the user's own, or a helper that has gate calls."""
-    finder, known = _Finder(module, gates), {gate.whole for gate in gates}
-    for node in module.nodes:
-        call = finder.call_at(node) if isinstance(node, ast.expr) else None
-        if call and call.whole not in known and not _does_nothing(call.whole):
-            known.add(call.whole)
-            yield call
+    found = list(gates)
+    # The second round finds the calls of helpers that have only such code as the first has found.
+    for _ in range(2):
+        finder, known = _Finder(module, found), {call.whole for call in found}
+        for node in module.nodes:
+            call = finder.call_at(node) if isinstance(node, ast.expr) else None
+            if call and call.whole not in known and not _does_nothing(call.whole):
+                known.add(call.whole)
+                found.append(call)
+        if len(found) == len(gates):
+            break
+    return found[len(gates) :]
+
+
+def encodes(statement: ast.AST) -> bool:
+    """Whether it has the form of Qrisp's `variable[:] = value`."""
+    target = statement.targets[0] if isinstance(statement, ast.Assign) else None
+    return isinstance(target, ast.Subscript) and ast.unparse(target.slice) == ":"
 
 
 def _does_nothing(whole: ast.expr) -> bool:
@@ -71,12 +83,27 @@ class _Finder:
         types += [last_name(each.annotation) for each in parameters if each.annotation]
         return any(name in _CIRCUIT_CLASSES for name in types)
 
+    def _is_qrisp_variable(self, node: ast.expr) -> bool:
+        values = self.module.values_of(node) if isinstance(node, ast.Name) else ()
+        calls = (part for value in values for part in unpacked(value) if isinstance(part, ast.Call))
+        return any(
+            self.module.package_of(call.func) == "qrisp" and called_name(call).startswith("Quantum")
+            for call in calls
+        )
+
     def call_at(self, node: ast.expr) -> GateCall | None:
         outer = self.module.parent[node]
         if isinstance(node, ast.Call) and (call := self._call(node)):
             return call
         if isinstance(outer, ast.AugAssign) and outer.value is node:
-            return GateCall(node) if self._is_circuit(outer.target) else None
+            is_ours = self._is_circuit(outer.target) or self._is_qrisp_variable(outer.target)
+            return GateCall(node) if is_ours else None
+        if (
+            encodes(outer)
+            and isinstance(node, ast.Subscript)
+            and self._is_qrisp_variable(node.value)
+        ):
+            return GateCall(node, style=Style.QRISP)
         if isinstance(outer, ast.Yield | ast.YieldFrom):
             is_of_cirq = "cirq" in self.module.frameworks
             if is_of_cirq and self.module.function_of(node) in self.around_gates:
@@ -92,12 +119,16 @@ class _Finder:
         is_statement = isinstance(module.parent[whole], ast.Expr)
         if "cirq" in module.frameworks and called_method(call) in ("on", "on_each"):
             return GateCall(whole, call.args, style=Style.CIRQ)
+        if isinstance(call.func, ast.Call) and module.package_of(call.func.func) == "cirq":
+            return GateCall(whole, call.args, style=Style.CIRQ)
         if package == "cirq" and name in _CIRQ_OPERATIONS:
             return GateCall(whole, style=Style.CIRQ)
         if package == "pennylane":
             wires = keyword_of(whole, "wires") if isinstance(whole, ast.Call) else None
             is_operation = name[:1].isupper() or name in _PENNYLANE_MODIFIERS
-            is_used = is_statement or (wires and called_method(module.parent[whole]) == "append")
+            outer = module.parent[whole]
+            is_handed_on = isinstance(outer, ast.Return) or called_method(outer) == "append"
+            is_used = is_statement or (is_handed_on and (wires or name == "evolve"))
             found = GateCall(whole, unpacked(wires) if wires else (), style=Style.PENNYLANE)
             return found if is_operation and is_used else None
         if package == "qrisp" and is_statement and call.args:
@@ -111,7 +142,10 @@ class _Finder:
         if is_statement and is_helper and is_own and name not in _LIST_METHODS:
             is_main = module.function_of(call) is None and not call.args
             return None if is_main or not self._may_build(call) else GateCall(whole, call.args)
-        return None
+        # Its result is needed, so it cannot be removed, but the loops around it feed the circuit.
+        is_assigned = isinstance(module.parent[whole], ast.Assign)
+        is_looped = any(isinstance(each, ast.For) for each in module.ancestors(call))
+        return GateCall(whole) if is_assigned and is_looped and name in self.builders else None
 
     def _may_build(self, call: ast.Call) -> bool:
         """A call that gets a circuit may only check or draw it, unless it is a known builder."""

@@ -16,6 +16,7 @@ _IMPURE_WORDS = ("rand", "sample", "run", "simul", "execute", "get_meas", "load"
 def with_helpers(module: Module, definitions: Iterable[ast.AST]) -> set[ast.AST]:
     """The definitions, and those of the same file that they use, at any depth."""
     found = list(definitions)
+    # The list grows while it is read, so that the helpers of helpers are found too.
     for definition in found:
         for node in ast.walk(definition):
             used = (each for each in _definitions_named(module, node) if each not in found)
@@ -37,45 +38,33 @@ def _definitions_named(module: Module, node: ast.AST) -> list[Function | ast.Cla
 def is_constant(module: Module, function: Function) -> bool:
     """Whether each call must build the same circuit, so that one call stands for all.
 
-    It has no parameters, and all that it reads is its own, a framework's, or a name of the file
-    that is assigned once from such things and used nowhere in a way that could change it.
+    It has no parameters, and all that it reads is its own, a framework's, a function of the file
+    that reads nothing else either, or a literal that is assigned once and cannot be changed.
     """
     if ast.unparse(function.args) or module.function_of(function):
         return False
-    pending: list[ast.AST] = [*function.body]
-    seen = {function.name}
-    for node in (part for each in pending for part in ast.walk(each)):
-        if isinstance(node, ast.Global | ast.Nonlocal):
-            return False
-        if any(word in last_name(node).lower() for word in _IMPURE_WORDS):
-            return False
-        if not isinstance(node, ast.Name) or node.id in seen:
-            continue
-        if path := module.path_of(node):
-            is_impure = any(word in path.lower() for word in _IMPURE_WORDS)
-            if is_impure or path.partition(".")[0] not in _PURE_PACKAGES:
-                return False
-        elif not (bindings := module.bindings_of(node)):
-            if node.id not in _PURE_BUILTINS:
-                return False
-        elif bindings is module.bindings.get((None, node.id)):
-            if len(bindings) > 1 or not _is_left_alone(module, node.id):
-                return False
-            seen.add(node.id)
-            statement = module.statement_of(bindings[0])
-            if module.parent[statement] is not module.tree:
-                return False
-            pending.append(statement)
-    return True
+    helpers = [each for each in with_helpers(module, [function]) if each is not function]
+    nodes = (node for part in (*function.body, *helpers) for node in ast.walk(part))
+    return all(_is_fixed(module, node) for node in nodes)
 
 
-def _is_left_alone(module: Module, name: str) -> bool:
-    for node in module.nodes:
-        if isinstance(node, ast.Global) and name in node.names:
-            return False
-        if isinstance(node, ast.Name) and node.id == name:
-            outer = module.parent[node]
-            is_written = isinstance(outer, ast.Subscript) and not isinstance(outer.ctx, ast.Load)
-            if is_written or isinstance(outer, ast.Attribute):
-                return False
-    return True
+def _is_fixed(module: Module, node: ast.AST) -> bool:
+    path = module.path_of(node) if isinstance(node, ast.Name) else ""
+    if any(word in f"{path} {last_name(node)}".lower() for word in _IMPURE_WORDS):
+        return False
+    if not isinstance(node, ast.Name):
+        return not isinstance(node, ast.Global | ast.Nonlocal)
+    if path:
+        return path.partition(".")[0] in _PURE_PACKAGES
+    if not (bindings := module.bindings_of(node)):
+        return node.id in _PURE_BUILTINS
+    if bindings is not module.bindings.get((None, node.id)):
+        return True
+    statement = module.statement_of(bindings[0])
+    is_reassigned = len(bindings) > 1 or any(
+        isinstance(each, ast.Global) and node.id in each.names for each in module.nodes
+    )
+    if is_reassigned or module.parent[statement] is not module.tree:
+        return False
+    value = statement.value if isinstance(statement, ast.Assign | ast.AnnAssign) else None
+    return isinstance(statement, Function) or isinstance(value, ast.Constant)

@@ -19,9 +19,9 @@ from quantum_transforms.pytest_plugin.worker import project
 from quantum_transforms.pytest_plugin.worker.forking import (
     CAN_FORK,
     exit_after,
-    fork,
     fork_a_sibling,
     has_threads,
+    run_in_a_fork,
 )
 from quantum_transforms.pytest_plugin.worker.jobs import JobRunner
 from quantum_transforms.pytest_plugin.worker.loading import Loader, Swaps
@@ -30,7 +30,7 @@ from quantum_transforms.pytest_plugin.worker.recorder import Recorder
 from quantum_transforms.pytest_plugin.worker.session import WorkerSession
 
 
-class Worker:
+class JobServer:
     def __init__(self, setup: Setup, address: str) -> None:
         self.setup, self.address = setup, address
         self.folder, self.started = os.getcwd(), time.monotonic()
@@ -103,7 +103,7 @@ class Worker:
                 function.__code__ = code
             self._begin(job, Isolation.FORK).run(self.session)
 
-        return os.waitstatus_to_exitcode(os.waitpid(fork(work), 0)[1])
+        return run_in_a_fork(work)
 
     def _swaps_for(self, job: Job) -> Swaps | None:
         """None if new code is not enough, as when a module's own circuit has been built already."""
@@ -142,8 +142,8 @@ class Worker:
     def _begin(self, job: Job, isolation: Isolation) -> JobRunner:
         self.connection.send(Began(os.getpid(), isolation, self.has_threads))
         self.loader.mutant = mutant = job.mutant
-        function = mutant and (mutant.path, mutant.edit.function_line)
-        self.recorder.watched = function or job.is_baseline
+        self.recorder.only_function = mutant and (mutant.path, mutant.edit.function_line)
+        self.recorder.is_paused = not (mutant or job.is_baseline)
         if job.turns:
             self.recorder.take_calls()
         return JobRunner(job, self.loader, self.recorder, self.connection.send)
@@ -153,7 +153,7 @@ def main() -> None:
     ask_kernel_to_end_with_parent()
     setup, address, job = pickle.load(sys.stdin.buffer)
     sys.path[:] = setup.import_path
-    worker = Worker(setup, address)
+    worker = JobServer(setup, address)
     os.write(1, b"connected")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     if job:

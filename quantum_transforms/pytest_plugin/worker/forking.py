@@ -30,7 +30,7 @@ def has_threads() -> bool:
     return sum(name not in _HARMLESS_THREADS for name in names) > 1
 
 
-def fork(work: Callable[[], object], *, ends_with_parent: bool = True) -> int:
+def _fork(work: Callable[[], object], *, ends_with_parent: bool = True) -> int:
     """Returns the id of the copy, which does the work and ends."""
     with warnings.catch_warnings(action="ignore"):
         pid = os.fork()
@@ -39,6 +39,21 @@ def fork(work: Callable[[], object], *, ends_with_parent: bool = True) -> int:
             ask_kernel_to_end_with_parent()
         exit_after(work)
     return pid
+
+
+def run_in_a_fork(work: Callable[[], None]) -> int:
+    """Returns its exit code. The processes that it has started and left are ended too."""
+
+    def work_as_a_group() -> None:
+        os.setpgid(0, 0)
+        work()
+
+    pid = _fork(work_as_a_group)
+    # Until it is reaped, no other group can get its id.
+    os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(pid, signal.SIGKILL)
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
 
 
 def fork_a_sibling(work: Callable[[], None]) -> None:
@@ -59,7 +74,7 @@ def fork_a_sibling(work: Callable[[], None]) -> None:
         signal.setitimer(signal.ITIMER_REAL, 1, 1)
         work()
 
-    os.waitpid(fork(lambda: fork(watched_work, ends_with_parent=False)), 0)
+    os.waitpid(_fork(lambda: _fork(watched_work, ends_with_parent=False)), 0)
 
 
 def exit_after(work: Callable[[], object]) -> NoReturn:

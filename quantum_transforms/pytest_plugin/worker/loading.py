@@ -10,6 +10,7 @@ from types import CodeType, FunctionType, ModuleType
 
 import pytest
 
+from quantum_transforms.marking import plain_name
 from quantum_transforms.mutation.source.files import read_module
 from quantum_transforms.mutation.source.module import Module, parse
 from quantum_transforms.mutation.source.mutants import LineMutant, find_mutants, mutated_text
@@ -126,4 +127,4 @@ def _within(code: CodeType) -> Iterator[CodeType]:
 
 
 def _name(code: CodeType) -> tuple[str, int]:
-    return code.co_qualname.replace("<locals>.", ""), code.co_firstlineno
+    return plain_name(code.co_qualname), code.co_firstlineno

@@ -9,8 +9,9 @@ from quantum_transforms.mutation.source.module import Function, called_name
 RECORDER = "__mutation_recorder__"
 """The built-in name under which the probes find the recorder."""
 
-_CIRCUIT_CLASSES = ("Circuit", "FrozenCircuit", "QuantumScript", "QuantumTape")
+_BUILT_FROM_ARGUMENTS = ("Circuit", "FrozenCircuit", "QuantumScript", "QuantumTape")
 """These take their gates as arguments, so one may be built and run without getting a name."""
+_METHOD_OF = {ast.Return: "returns", ast.Yield: "yields", ast.YieldFrom: "yields_from"}
 
 
 def add_probes(
@@ -46,9 +47,9 @@ class _Probes(ast.NodeTransformer):
         else:
             self.generic_visit(node)
         if self.is_watched and isinstance(node, ast.Return | ast.Yield | ast.YieldFrom):
-            method = "gives_each" if isinstance(node, ast.YieldFrom) else "gives"
+            method = _METHOD_OF[type(node)]
             node.value = node.value and _call(node.value, method, node.value)
-        if self.is_watched and called_name(node) in _CIRCUIT_CLASSES:
+        if self.is_watched and called_name(node) in _BUILT_FROM_ARGUMENTS:
             return _call(node, "builds", node)
         if isinstance(node, ast.stmt) and node.lineno in self.statements:
             return [_statement(node, "reach", (self.path, node.lineno)), node]

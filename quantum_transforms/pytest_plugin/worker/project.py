@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import quantum_transforms
+from quantum_transforms.mutation.source.files import is_installed
 
 _LIBRARY_FOLDERS = tuple(
     os.path.join(os.path.realpath(folder), "")
@@ -27,8 +28,8 @@ real_path = cache(os.path.realpath)
 
 @cache
 def is_library(path: str) -> bool:
-    is_installed = not {"site-packages", "dist-packages"}.isdisjoint(Path(path).parts)
-    return is_installed or path.startswith("<") or real_path(path).startswith(_LIBRARY_FOLDERS)
+    has_no_file = path.startswith("<")
+    return has_no_file or is_installed(Path(path)) or real_path(path).startswith(_LIBRARY_FOLDERS)
 
 
 def file_of(module: Any) -> str:

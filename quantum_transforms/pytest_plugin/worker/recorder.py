@@ -1,8 +1,9 @@
 """Notes which statements run, and takes snapshots of the circuits that each call leaves."""
 
+import contextlib
 import sys
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any, NamedTuple, TypeVar
@@ -11,6 +12,7 @@ import numpy as np
 
 from quantum_transforms.branches.tracing.snapshots import queued_operations, snapshots_of
 from quantum_transforms.circuit.trace import Snapshot
+from quantum_transforms.mutation.source.module import FRAMEWORKS
 from quantum_transforms.pytest_plugin.messages import Place
 from quantum_transforms.seeds import digest
 
@@ -37,14 +39,23 @@ class _Entered:
     arguments: dict[str, Any]
     given: list[Any] = field(default_factory=list)
     built: list[Any] = field(default_factory=list)
+    yielded: dict[str, Snapshot] = field(default_factory=dict)
+
+    def note(self, value: Any) -> None:
+        """A generator may go on to change a circuit or a list that it has given."""
+        if _is_container(value) and not isinstance(value, list):
+            with contextlib.suppress(Exception):
+                self.yielded |= snapshots_of(value, f"given {len(self.given)}")[0]
+        self.given.append(list(value) if type(value) is list else value)
 
 
 class Recorder:
     def __init__(self) -> None:
         self.reached: set[Place] = set()
         self.reach = self.reached.add
-        self.watched: Place | bool = True
-        """The one function whose calls are kept, or all, or none."""
+        self.only_function: Place | None = None
+        """If given, the calls of other functions are not kept."""
+        self.is_paused = False
         self._calls: list[Call] = []
         self._counts = Counter[Any]()
         self._entered: dict[FrameType, _Entered] = {}
@@ -56,7 +67,7 @@ class Recorder:
 
     def enter(self, path: str, line: int) -> None:
         function = path, line
-        if self.watched is not True and self.watched != function:
+        if self.is_paused or self.only_function not in (None, function):
             return
         self._counts[function] += 1
         if self._counts[function] == _MOST_CALLS + 1:
@@ -70,9 +81,14 @@ class Recorder:
         key = described, self._counts[function, described]
         self._entered[frame] = _Entered(function, key, arguments)
 
-    def gives(self, value: _Value) -> _Value:
+    def returns(self, value: _Value) -> _Value:
         if entered := self._entered.get(sys._getframe(1)):
             entered.given.append(value)
+        return value
+
+    def yields(self, value: _Value) -> _Value:
+        if entered := self._entered.get(sys._getframe(1)):
+            entered.note(value)
         return value
 
     def builds(self, circuit: _Value) -> _Value:
@@ -80,9 +96,9 @@ class Recorder:
             entered.built.append(circuit)
         return circuit
 
-    def gives_each(self, values: Iterable[_Value]) -> Iterable[_Value]:
+    def yields_from(self, values: Iterable[_Value]) -> Iterable[_Value]:
         entered = self._entered.get(sys._getframe(1))
-        return _noting(iter(values), entered.given) if entered else values
+        return _Noting(iter(values), entered) if entered else values
 
     def leave(self) -> None:
         frame = sys._getframe(1)
@@ -95,24 +111,46 @@ class Recorder:
             self._calls.append(Call(entered.function, entered.key, circuits, is_whole))
 
 
-def _noting(values: Iterator[_Value], noted: list[Any]) -> Generator[_Value, Any, Any]:
-    sent = None
-    while True:
-        try:
-            value = next(values) if sent is None else values.send(sent)  # type: ignore[attr-defined]
-        except StopIteration as stop:
-            return stop.value
-        noted.append(value)
-        sent = yield value
+class _Noting:
+    """Stands between `yield from` and its iterator, which still gets `throw` and `close`."""
+
+    def __init__(self, values: Any, entered: _Entered) -> None:
+        self._values, self._entered = values, entered
+
+    def __iter__(self) -> "_Noting":
+        return self
+
+    def __next__(self) -> Any:
+        self._entered.note(value := next(self._values))
+        return value
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._values, name)
+
+
+def _is_container(value: Any) -> bool:
+    """Whether it may be a circuit, or a list of operations, or a variable of Qrisp's."""
+    return hasattr(type(value), "append") or type(value).__module__.startswith("qrisp")
+
+
+def _is_transparent(value: Any) -> bool:
+    """Whether no circuit can be hidden in it."""
+    if isinstance(value, list | tuple):
+        return all(map(_is_transparent, value[:_MOST_ITEMS]))
+    package = type(value).__module__.partition(".")[0]
+    return package in (*FRAMEWORKS, "builtins", "numpy", "sympy") or _is_container(value)
 
 
 def _described(value: Any, depth: int = 0) -> Any:
     """The same in every process for the same argument, so an object is known by its type alone."""
-    if value is None or isinstance(value, int | float | complex | str | np.number):
+    kind = type(value)
+    if kind is int:
+        return hex(value)
+    if kind in (bool, float, complex, str) or issubclass(kind, np.number):
         return value
-    if isinstance(value, np.ndarray) and value.dtype != object:
-        return np.ndarray.tobytes(value.reshape(-1)[:_MOST_ITEMS])
-    if isinstance(value, list | tuple) and depth < 2:
+    if issubclass(kind, np.ndarray) and value.dtype != object:
+        return np.asarray(value).flat[:_MOST_ITEMS].tobytes()
+    if kind in (list, tuple) and depth < 2:
         return [_described(each, depth + 1) for each in value[:_MOST_ITEMS]]
     return type(value).__name__
 
@@ -121,21 +159,25 @@ def _circuits_of(entered: _Entered, frame: FrameType) -> tuple[dict[str, Snapsho
     """What a function gives and what it was given; if that is not all, its own variables too."""
     given = [each for each in entered.given if each is not None]
     circuits, is_all_given = snapshots_of(given, "result")
+    circuits |= entered.yielded
     values = {name: frame.f_globals.get(name) for name in frame.f_code.co_names}
     values |= entered.arguments
     owner = values.pop("self", None)
-    values |= {f"self.{name}": value for name, value in getattr(owner, "__dict__", {}).items()}
-    if owner is not None and hasattr(type(owner), "append"):
+    if _is_container(owner):
         values["self"] = owner
-    queued = queued_operations()
+    for name, argument in entered.arguments.items():
+        if argument is owner or not _is_transparent(argument):
+            attributes = getattr(argument, "__dict__", {})
+            values |= {f"{name}.{attribute}": value for attribute, value in attributes.items()}
+    circuits |= queued_operations()
     for name, value in values.items():
         circuits |= snapshots_of(value, name)[0]
-    if queued or (circuits and is_all_given):
-        return circuits | queued, True
+    others = [each for each in entered.arguments.values() if each is not owner]
+    if circuits and is_all_given and (given or _is_transparent(others)):
+        return circuits, True
     for name, value in frame.f_locals.items():
         # A single operation is mostly a loop's variable, and says nothing of the whole.
-        is_container = hasattr(type(value), "append") or hasattr(value, "qs")
-        if is_container and value is not entered.arguments.get(name):
+        if _is_container(value) and value is not entered.arguments.get(name):
             circuits |= snapshots_of(value, f"local {name}")[0]
     for number, circuit in enumerate(entered.built):
         circuits |= snapshots_of(circuit, f"built {number}")[0]

@@ -3,6 +3,8 @@
 import os
 import time
 from collections.abc import Callable, Generator, Sequence
+from functools import partial
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -10,9 +12,10 @@ import pytest
 
 from quantum_transforms.errors import describe
 from quantum_transforms.pytest_plugin import pytest_internals
-from quantum_transforms.pytest_plugin.messages import Mutant, Outcome, Result, Setup, Test
+from quantum_transforms.pytest_plugin.messages import Outcome, Result, Setup, Test
 from quantum_transforms.pytest_plugin.worker import PLUGIN_NAME
-from quantum_transforms.pytest_plugin.worker.failures import outcome_of
+from quantum_transforms.pytest_plugin.worker.failures import Layout, outcome_of, worst_of
+from quantum_transforms.pytest_plugin.worker.loading import Loader
 from quantum_transforms.pytest_plugin.worker.project import real_path
 from quantum_transforms.pytest_plugin.worker.randomness import seed_randomness
 
@@ -39,6 +42,7 @@ class WorkerSession:
         self.tests: list[Test] = []
         self.error = ""
         """Why the tests could not be collected."""
+        self._num_cases: dict[pytest.Item, int] = {}
         self._errors: list[BaseException] = []
         self._reports: list[Any] = []
 
@@ -60,13 +64,23 @@ class WorkerSession:
     def pytest_collection(self, session: pytest.Session) -> None:
         if self.files:
             session.config.args[:], session.config.option.pyargs = self.files, False
-        # Other plug-ins would write this session's results over the user's reports and caches.
-        for hook in ("pytest_runtest_logreport", "pytest_sessionfinish", "pytest_terminal_summary"):
-            pytest_internals.keep_hook_from_plugins(session.config, hook, self._is_needed)
 
-    def _is_needed(self, plugin: Any) -> bool:
-        is_conftest = isinstance(plugin, ModuleType) and plugin.__name__.endswith("conftest")
-        return plugin is self or is_conftest
+        # Other plug-ins would write this session's results over the user's reports and caches.
+        def is_conftest(plugin: Any) -> bool:
+            return isinstance(plugin, ModuleType) and plugin.__name__.endswith("conftest")
+
+        keep = partial(pytest_internals.keep_hook_from_plugins, session.config)
+        keep("pytest_runtest_logreport", lambda plugin: plugin is self)
+        keep("pytest_terminal_summary", lambda _: False)
+        # This one may have to stop what the start of the session has started.
+        keep("pytest_sessionfinish", is_conftest)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_pycollect_makeitem(self) -> Generator[None, Any, Any]:
+        made = yield
+        if isinstance(made, list):
+            self._num_cases |= dict.fromkeys(made, len(made))
+        return made
 
     def pytest_exception_interact(self, node: Any, call: Any) -> None:
         if isinstance(node, pytest.Collector) and not self.error:
@@ -79,8 +93,12 @@ class WorkerSession:
             indices = tuple(item.callspec.indices.values()) if hasattr(item, "callspec") else ()
             function = item.nodeid.partition("::")[2]
             function = function.partition("[")[0] if indices else function
-            self.tests.append(Test(str(item.path), function, indices, item.nodeid))
+            num_cases = self._num_cases.get(item, 1)
+            self.tests.append(Test(str(item.path), function, indices, item.nodeid, num_cases))
             self.items[self.tests[-1].key] = item
+        # A doctest's file is source, and not test code.
+        files = {str(item.path) for item in session.items if isinstance(item, pytest.Function)}
+        self.test_files = set(map(real_path, files))
         self._work.pop()(self)
         return True
 
@@ -101,26 +119,35 @@ class WorkerSession:
     def pytest_runtest_logreport(self, report: Any) -> None:
         self._reports.append(report)
 
-    def run(self, test: Test, mutant: Mutant | None) -> Outcome:
-        if (item := self.items.get(test.key)) is None:
+    def run(self, test: Test, next_test: Test | None, loader: Loader) -> Outcome:
+        """The fixtures that `next_test` does not share end with it, and may fail it."""
+        item, started = self.items.get(test.key), time.perf_counter()
+        cases = [item] if item else []
+        if item is None or self._num_cases.get(item, 1) != test.num_cases:
+            # Its parameters come from the mutant, so they are not those that it had.
+            cases = [each for key, each in self.items.items() if key[:2] == test.key[:2]]
+        if not cases:
             return Outcome(Result.CRASHED, self.error or "the test was not collected")
+        self.tear_down(cases[0])
+        followers = [*cases[1:], next_test and self.items.get(next_test.key)]
+        outcome = worst_of(
+            [self._run(*each, loader) for each in zip(cases, followers, strict=True)]
+        )
+        return outcome._replace(seconds=time.perf_counter() - started)
+
+    def _run(self, item: pytest.Item, next_item: pytest.Item | None, loader: Loader) -> Outcome:
         self._errors.clear()
         self._reports.clear()
-        started = time.perf_counter()
-        self.tear_down(item)
-        pytest_internals.run_again(item)
-        return self._outcome(test, mutant)._replace(seconds=time.perf_counter() - started)
-
-    def _outcome(self, test: Test, mutant: Mutant | None) -> Outcome:
+        pytest_internals.run_again(item, next_item)
         if failed := next((each for each in self._reports if each.failed), None):
-            file, sources = real_path(test.path), self.setup.files
-            outcomes = [outcome_of(each, file, mutant, sources) for each in self._errors]
+            root = Path(real_path(str(item.config.rootpath)))
+            layout = Layout(root, self.test_files, self.setup.files, loader.mutated_files)
+            outcomes = [outcome_of(each, layout, loader.mutant) for each in self._errors]
             # A strict `xfail` that passes is a failure without an exception.
-            outcomes = outcomes or [Outcome(Result.FAILED, failed.longreprtext[:200])]
-            return min(outcomes, key=lambda each: each.result is not Result.FAILED)
+            return worst_of(outcomes or [Outcome(Result.FAILED, failed.longreprtext[:200])])
         # The report of the test itself follows those of its subtests.
         calls = [each for each in self._reports if each.when == "call"]
-        has_passed = calls and calls[-1].passed and not hasattr(calls[-1], "wasxfail")
+        has_passed = calls and (calls[-1].passed or hasattr(calls[-1], "wasxfail"))
         return Outcome(Result.PASSED if has_passed else Result.SKIPPED)
 
     def tear_down(self, next_item: pytest.Item | None = None) -> None:
