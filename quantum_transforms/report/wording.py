@@ -202,6 +202,8 @@ def clipped(text: str, most: int = 200) -> str:
 
 def tested_with(record: Record) -> str:
     test, killers = record.test, record.killed_by
+    if record.mut.target_attr == SOURCE:
+        return ""
     named = killers and killers[0] not in (record.mut.base_case_id, test.case_id)
     words = f"Input {test.input}. " if test.input else ""
     words += f"Parameters {test.parameters}. " if test.parameters else ""

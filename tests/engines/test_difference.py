@@ -120,6 +120,20 @@ def test_a_correction_of_an_unmeasured_qubit_counts():
     assert between(teleportation("x"), teleportation("hzh")).differs is False
 
 
+def test_pennylanes_conditions_and_observables_count():
+    def tape(correction, observable):
+        def circuit():
+            qml.cond(qml.measure(0), correction)(1)
+            return qml.expval(observable(1) + 2 * qml.Y(0))
+
+        return qml.tape.make_qscript(circuit)()
+
+    original = tape(qml.X, qml.Z)
+    assert between(original, tape(qml.X, qml.Z)).differs is False
+    assert between(original, tape(qml.Z, qml.Z)).distance == pytest.approx(0.5**0.5)
+    assert between(original, tape(qml.X, qml.X)).differs is True
+
+
 def test_many_qubits_have_a_verdict_but_no_distance():
     old, new, same = (QuantumCircuit(12) for _ in range(3))
     old.z(range(12))

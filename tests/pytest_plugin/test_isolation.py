@@ -132,3 +132,16 @@ def test_a_hang_is_a_kill_and_a_dead_process_costs_one_mutant(project):
     ]
     assert statuses == ["killed", "unviable", "unviable", "unviable", "killed", "killed"]
     assert ("timed out" in str(run.mutants), "Segmentation" in str(run.mutants)) == (True, True)
+
+
+def test_a_system_that_cannot_fork_gets_the_same_results(project):
+    conftest = """
+        import os, sys
+
+        sys.modules["__main__"].CAN_FORK = False
+        os.fork = None
+    """
+    source = f"{BELL}\n{KEEPERS['a cache']}\n"
+    tests = "def test_it():\n    assert Statevector(kept()).probabilities()[0] < 0.9\n"
+    found = removals(project(source, PREAMBLE + tests, REMOVALS, conftest=conftest))
+    assert found == {"circuit.h(0)": "killed", "circuit.cx(0, 1)": "weak_assertion"}

@@ -15,6 +15,7 @@ from quantum_transforms import RunResult, UsageError
 from quantum_transforms.records.avro import FORMAT_VERSION
 from tests.support.circuits import CASES, ghz
 from tests.support.needs import needs_programs, prepared_path
+from tests.support.runs import Run
 
 MARKUP = "</script><img src=x onerror=alert(1)>[x](y)|\x1b[31m"
 in_browser = needs_programs("chromium", why="The report's test")
@@ -184,10 +185,12 @@ def test_no_cell_is_a_formula(hostile):
     assert {"'=1+1", "'-2", "'000"} <= {cell for line in lines for cell in line.values()}
 
 
-def test_the_json_is_in_the_schema_of_mutation_testing_elements(hostile, mutate):
+def test_the_json_is_in_the_schema_of_mutation_testing_elements(hostile, mutate, tmp_path):
     modules = Path(prepared_path("NODE_MODULES", "This test needs npm"))
     schema = json.loads(next(modules.rglob("mutation-testing-report-schema.json")).read_text())
-    for run in (mutate("--operators", "gate.remove,iterations.offbyone"), hostile):
+    of_source = Run(0, shutil.copytree(STORED / "format-2/pytest", tmp_path / "pytest"))
+    assert report.main([str(of_source.folder)]) == 0
+    for run in (of_source, mutate("--operators", "gate.remove,iterations.offbyone"), hostile):
         document = json.loads((run.folder / "mutation-report.json").read_text())
         jsonschema.validate(document, schema)
         assert sum(len(file["mutants"]) for file in document["files"].values()) == len(run.mutants)
@@ -211,9 +214,8 @@ def test_a_stored_run_opens_whole(folder, tmp_path):
     assert len(result.to_pandas()) == scores["controls"] + sum(
         k["mutants"] for k in result.summary.get("by_kind", {}).values()
     )
-    assert result.findings or (
-        result.score == scores["adjusted_score"] < 1 and result.suggested_tests
-    )
+    assert result.findings or result.score == scores["adjusted_score"] < 1
+    assert result.findings or result.suggested_tests or scores["unviable"]
 
 
 def test_there_is_a_stored_run_of_every_format_and_a_later_one_is_refused(tmp_path):

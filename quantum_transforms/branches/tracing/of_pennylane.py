@@ -56,7 +56,8 @@ def _add(trace: Trace, operation: Any, controls: Controls, measured: list[Any]) 
     on = list(operation.wires)
     if isinstance(operation, qml.Barrier | qml.Snapshot):
         return
-    if isinstance(operation, qml.ops.MidMeasure) and operation.postselect is None:
+    # By its name, since the user's PennyLane may be one that keeps the class elsewhere.
+    if type(operation).__name__ == "MidMeasure" and operation.postselect is None:
         trace.measure(on[0], len(measured), controls)
         measured.append(operation)
         if operation.reset:
