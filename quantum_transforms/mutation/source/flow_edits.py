@@ -5,8 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from quantum_transforms.mutation.source.gate_calls import GateCall, unpacked
-from quantum_transforms.mutation.source.gate_table import Style
+from quantum_transforms.mutation.source.gate_calls import GateCall
+from quantum_transforms.mutation.source.index_edits import INDEX_SHIFT, index_edits
 from quantum_transforms.mutation.source.module import (
     Edit,
     Function,
@@ -16,8 +16,14 @@ from quantum_transforms.mutation.source.module import (
     called_name,
     number_of,
 )
+from quantum_transforms.mutation.source.whole_numbers import (
+    is_whole_number,
+    range_in,
+    shifted,
+    shifts,
+)
 
-_INDEX, _BOUND = "index.shift", "bound.shift"
+_BOUND = "bound.shift"
 _BOUNDARIES = {ast.Lt: ("<", "<="), ast.LtE: ("<=", "<"), ast.Gt: (">", ">="), ast.GtE: (">=", ">")}
 _OPENING = re.compile(r"\b(?:if|elif|while) (\(\n\s*)\Z")
 _QISKIT_FACTORIES = ("qiskit.synthesis.", "qiskit.circuit.library.")
@@ -25,7 +31,7 @@ _QISKIT_FACTORIES = ("qiskit.synthesis.", "qiskit.circuit.library.")
 
 def flow_edits(module: Module, calls: Sequence[GateCall]) -> Iterator[Edit]:
     for call in calls:
-        yield from _index_edits(module, call)
+        yield from index_edits(module, call)
     around = {outer for call in calls for outer in (call.whole, *module.ancestors(call.whole))}
     for statement in _feeding_statements(module, calls, around):
         yield from _feeding_edits(module, statement)
@@ -46,7 +52,7 @@ def flow_edits(module: Module, calls: Sequence[GateCall]) -> Iterator[Edit]:
                 yield from _condition_edits(module, node.test)
         elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):
             is_repetition = isinstance(node.left, ast.List) and node.left in around
-            yield from _shifts(module, _BOUND, node.right) if is_repetition else ()
+            yield from shifts(module, _BOUND, node.right) if is_repetition else ()
 
 
 def _feeding_statements(
@@ -82,156 +88,28 @@ def _is_written(module: Module, name: ast.Name) -> bool:
 def _feeding_edits(module: Module, statement: ast.stmt) -> Iterator[Edit]:
     """Only where a number is counted or offset already, since most others would be refused."""
     for node in ast.walk(statement):
-        if isinstance(node, ast.expr) and _range_in(node) is node:
+        if isinstance(node, ast.expr) and range_in(node) is node:
             yield from _loop_edits(module, node)
     value = getattr(statement, "value", None)
     is_sum = isinstance(value, ast.BinOp) and isinstance(value.op, ast.Add | ast.Sub)
     if is_sum and isinstance(value, ast.BinOp) and isinstance(number_of(value.right), int):
-        yield from _shifts(module, _INDEX, value)
-
-
-def _shifted(module: Module, node: ast.expr, step: int) -> str:
-    """The text of `node + step`, as a person would write it."""
-    if (value := number_of(node)) is not None:
-        return str(value + step)
-    is_sum = isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub)
-    is_product = isinstance(node, ast.BinOp) and isinstance(
-        node.op, ast.Mult | ast.FloorDiv | ast.Mod | ast.Pow
-    )
-    text = module.source(node) if is_sum or is_product else module.atom(node)
-    if is_sum and isinstance(node, ast.BinOp) and isinstance(last := number_of(node.right), int):
-        is_plain = isinstance(node.left, ast.BinOp) and text.startswith(module.source(node.left))
-        text = module.source(node.left) if is_plain else module.atom(node.left)
-        step += last if isinstance(node.op, ast.Add) else -last
-    return f"{text} {'+' if step > 0 else '-'} {abs(step)}" if step else text
-
-
-def _shifts(
-    module: Module, operator: str, node: ast.expr, steps: Sequence[int] = (1, -1)
-) -> Iterator[Edit]:
-    """A literal does not cross zero, where Python would count from the other end."""
-    value = number_of(node)
-    if isinstance(node, ast.Starred) or isinstance(value, float):
-        return
-    for step in steps:
-        if value is None or (value < 0) == (value + step < 0):
-            text = _shifted(module, node, step)
-            is_operand = isinstance(module.parent[node], ast.BinOp) and value is None
-            yield Edit(operator, node, (module.replace(node, f"({text})" if is_operand else text),))
-
-
-def _index_edits(module: Module, call: GateCall) -> Iterator[Edit]:
-    operands = [qubit for operand in call.operands for qubit in unpacked(operand)]
-    if call.style is Style.CIRQ:
-        # Cirq's modifiers have qubits of their own, as in `.controlled_by(qubits[0])`.
-        calls = (each for each in ast.walk(call.whole) if isinstance(each, ast.Call))
-        given = (qubit for each in calls for listed in each.args for qubit in unpacked(listed))
-        operands += [each for each in given if isinstance(each, ast.Subscript)]
-    taken = {module.source(operand).replace(" ", "") for operand in operands}
-    takes_numbers = call.style not in (Style.CIRQ, Style.QRISP)
-    gate = call.row.name if call.row else None
-    for operand in operands:
-        for index in _indices(module, operand, takes_numbers):
-            for edit in _shifts(module, _INDEX, index):
-                # Two operands on one qubit would only be refused.
-                if _with_splice(module, operand, edit.splices[0]).replace(" ", "") not in taken:
-                    yield edit._replace(gate=gate)
-        for name in (each for each in ast.walk(operand) if isinstance(each, ast.Name)):
-            is_number = name is not operand or takes_numbers
-            for value in module.values_of(name):
-                for index in _assigned_indices(module, value, is_number):
-                    yield from _shifts(module, _INDEX, index)
-    if gate == "measure" and call.style is Style.METHOD and isinstance(call.whole, ast.Call):
-        for index in (each for bit in call.whole.args[1:] for each in _indices(module, bit, True)):
-            yield from _shifts(module, _INDEX, index)
-    for angle in call.angles:
-        for index in _indices(module, angle, is_number=False):
-            yield from _shifts(module, _INDEX, index)
-
-
-def _with_splice(module: Module, node: ast.expr, splice: Splice) -> str:
-    start, end = module.start(node), module.end(node)
-    return module.text[start : splice.start] + splice.text + module.text[splice.end : end]
-
-
-def _indices(module: Module, node: ast.expr, is_number: bool) -> Iterator[ast.expr]:
-    """The whole numbers that choose a qubit. With `is_number`, the node itself may be one."""
-    if is_number and _is_whole_number(module, node):
-        yield node
-    elif isinstance(node, ast.Subscript):
-        for part in node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]:
-            if isinstance(part, ast.Slice):
-                yield from filter(None, (part.lower, part.upper))
-            elif number_of(part) is not None or not isinstance(part, ast.Constant | ast.JoinedStr):
-                yield part
-    elif isinstance(node, ast.List | ast.Tuple):
-        for element in node.elts:
-            yield from _indices(module, element, is_number)
-    elif isinstance(node, ast.Starred):
-        yield from _indices(module, node.value, is_number)
-    elif isinstance(node, ast.BinOp):
-        for side in (node.left, node.right):
-            yield from _indices(module, side, is_number and isinstance(side, ast.List))
-    elif isinstance(node, ast.Call) and called_name(node) in ("range", "LineQubit", "GridQubit"):
-        yield from node.args[:2] if called_method(node) != "range" else ()
-    elif isinstance(node, ast.Call) and called_name(node) in ("list", "tuple", "reversed"):
-        for argument in node.args:
-            yield from _indices(module, argument, is_number)
-
-
-def _assigned_indices(module: Module, value: ast.expr, is_number: bool) -> Iterator[ast.expr]:
-    """A number that is only assigned is shifted where it is used, so here only lookups count."""
-    if module.function_of(value) and not _is_whole_number(module, value):
-        yield from _indices(module, value, is_number and isinstance(value, ast.List))
-
-
-def _is_whole_number(module: Module, node: ast.expr, depth: int = 0) -> bool:
-    if isinstance(node, ast.BinOp):
-        is_repetition = isinstance(node.left, ast.List) or isinstance(node.op, ast.Div)
-        sides = (_is_whole_number(module, side, depth) for side in (node.left, node.right))
-        return not is_repetition and (isinstance(node.op, ast.Sub) or any(sides))
-    if isinstance(node, ast.Name) and depth < 3:
-        values = module.values_of(node)
-        return any(_is_whole_number(module, value, depth + 1) for value in values) or any(
-            _is_counter(module, binding) for binding in module.bindings_of(node)
-        )
-    return isinstance(number_of(node), int) or called_name(node) in ("len", "int")
-
-
-def _is_counter(module: Module, binding: ast.AST) -> bool:
-    if isinstance(binding, ast.arg):
-        return isinstance(binding.annotation, ast.Name) and binding.annotation.id == "int"
-    outer = module.parent[binding]
-    if isinstance(outer, ast.Tuple) and outer.elts[0] is binding:
-        loop = module.parent[outer]
-        return (
-            isinstance(loop, ast.For | ast.comprehension) and called_name(loop.iter) == "enumerate"
-        )
-    return isinstance(outer, ast.For | ast.comprehension) and _range_in(outer.iter) is not None
-
-
-def _range_in(values: ast.expr) -> ast.Call | None:
-    if isinstance(values, ast.Call) and called_name(values) == "reversed" and values.args:
-        values = values.args[0]
-    if isinstance(values, ast.Call) and isinstance(values.func, ast.Name) and values.args:
-        return values if values.func.id in ("range", "jrange") else None
-    return None
+        yield from shifts(module, INDEX_SHIFT, value)
 
 
 def _loop_edits(module: Module, values: ast.expr) -> Iterator[Edit]:
     """The loop misses its first turn, misses its last, or takes one more."""
-    if (counted := _range_in(values)) is None or isinstance(counted.args[0], ast.Starred):
+    if (counted := range_in(values)) is None or isinstance(counted.args[0], ast.Starred):
         text = module.atom(values) if isinstance(values, ast.Tuple) else module.source(values)
         for kept in () if _may_be_endless(module, values) else ("1:", ":-1"):
             yield Edit(_BOUND, values, (module.replace(values, f"list({text})[{kept}]"),))
     elif len(counted.args) == 1:
         yield Edit(_BOUND, values, (module.before(counted.args[0], "1, "),))
-        yield from _shifts(module, _BOUND, counted.args[0])
+        yield from shifts(module, _BOUND, counted.args[0])
     else:
-        yield from _shifts(module, _BOUND, counted.args[0])
+        yield from shifts(module, _BOUND, counted.args[0])
         stop = counted.args[1]
         for step in (1, -1):
-            yield Edit(_BOUND, stop, (module.replace(stop, _shifted(module, stop, step)),))
+            yield Edit(_BOUND, stop, (module.replace(stop, shifted(module, stop, step)),))
 
 
 def _may_be_endless(module: Module, values: ast.expr) -> bool:
@@ -249,11 +127,11 @@ def _count_edits(module: Module, call: ast.Call, around: set[ast.AST]) -> Iterat
     first, is_module_level = call.args[0], module.function_of(call) is None
     if called_method(call) in ("power", "repeat") and not module.path_of(call.func):
         if call in around or "qiskit" in module.frameworks:
-            yield from _shifts(module, _BOUND, first)
+            yield from shifts(module, _BOUND, first)
     elif module.path_of(call.func).startswith(_QISKIT_FACTORIES) and not is_module_level:
         # Where the circuit is put on given qubits, another size would only be refused.
-        if isinstance(module.parent[call], ast.Return) and _is_whole_number(module, first):
-            yield from _shifts(module, _BOUND, first)
+        if isinstance(module.parent[call], ast.Return) and is_whole_number(module, first):
+            yield from shifts(module, _BOUND, first)
     elif called_method(call) in ("if_test", "c_if", "while_loop"):
         value = first.elts[-1] if isinstance(first, ast.Tuple) and first.elts else call.args[-1]
         if isinstance(value, ast.Constant) and isinstance(value.value, int):
@@ -296,5 +174,5 @@ def _condition_edits(module: Module, test: ast.expr) -> Iterator[Edit]:
         elif isinstance(part, ast.Compare) and isinstance(part.ops[0], ast.Eq | ast.NotEq):
             # Against a remainder or a bit, another value mostly repeats the negation.
             value = part.comparators[0]
-            if _is_whole_number(module, value) and not isinstance(part.left, ast.BinOp):
-                yield from _shifts(module, "condition.shift", value, steps=(1,))
+            if is_whole_number(module, value) and not isinstance(part.left, ast.BinOp):
+                yield from shifts(module, "condition.shift", value, steps=(1,))

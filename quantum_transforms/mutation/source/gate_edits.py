@@ -1,7 +1,6 @@
 """The faults at one gate call: it is missing, mistaken, followed by another, or wrongly given."""
 
 import ast
-import re
 from collections.abc import Iterator, Sequence
 
 from quantum_transforms.mutation.gate_operators import PERTURBATION
@@ -12,25 +11,15 @@ from quantum_transforms.mutation.source.module import (
     Edit,
     Module,
     Splice,
-    called_method,
     called_name,
     last_name,
     number_of,
 )
-from quantum_transforms.mutation.source.other_calls import encodes, is_cirq_container
+from quantum_transforms.mutation.source.placing import COMMA, insertion, removal
+from quantum_transforms.mutation.source.spelling import renaming, spell
 
 _MOST_REPLACEMENTS = 2
-_HOME_OF = {Style.CLASS: "qiskit.circuit.library"}
-_HOLDERS_OF_A_TREE = (
-    ast.Yield,
-    ast.Return,
-    ast.AugAssign,
-    ast.IfExp,
-    ast.GeneratorExp,
-    ast.ListComp,
-)
 _PURE_CALLS = ("range", "len", "list", "int", "LineQubit", "GridQubit", "NamedQubit", "q")
-_COMMA = re.compile(r"[ \t]*,[ \t]*")
 
 
 def gate_edits(module: Module, call: GateCall) -> Iterator[Edit]:
@@ -43,100 +32,10 @@ def _name(call: GateCall) -> str | None:
 
 
 def _remove(module: Module, call: GateCall) -> Iterator[Edit]:
-    if call.is_applied and (splice := _removal(module, call)):
+    if call.is_applied and (splice := removal(module, call)):
         measures = _name(call) in table.MEASUREMENTS
         operator = "measurement.drop" if measures else "gate.remove"
         yield Edit(operator, call.whole, (splice,), _name(call))
-
-
-def _removal(module: Module, call: GateCall) -> Splice | None:
-    """Code of several lines is switched off on its first, so that one line changes."""
-    whole, outer = call.whole, module.parent[call.whole]
-    if called_method(outer) in ("append", "extend") and call.style:
-        whole, outer = _as_expression(outer), module.parent[outer]
-    statement = module.parent[outer] if isinstance(outer, ast.Yield | ast.YieldFrom) else outer
-    is_encoding = call.style is Style.QRISP and encodes(statement)
-    if isinstance(statement, ast.Expr | ast.AugAssign | ast.Assign) and (
-        is_encoding or not isinstance(statement, ast.Assign)
-    ):
-        if statement.lineno != statement.end_lineno:
-            is_first = module.lines[statement.lineno - 1][: statement.col_offset].isspace()
-            return module.before(statement, "if False: ") if is_first else None
-        # A function without its only `yield` would be no generator.
-        return module.replace(statement, "pass" if statement is outer else "yield from ()")
-    if isinstance(whole, ast.Call) and called_method(whole) == "compose":
-        return module.without_method(whole)
-    if call.style is Style.PENNYLANE and isinstance(outer, ast.Return):
-        is_one_line = whole.lineno == whole.end_lineno
-        return module.replace(whole, "None") if is_one_line else module.before(whole, "None and ")
-    if _is_all_that_is_appended(module, whole):
-        return None
-    is_one_line = whole.lineno == whole.end_lineno
-    if _is_one_of_several(module, whole) and is_one_line:
-        comma = _COMMA.match(module.text, module.end(whole))
-        return Splice(module.start(whole), comma.end() if comma else module.end(whole), "")
-    if call.style is Style.CIRQ and _may_be_several(module, whole):
-        if isinstance(whole, ast.Starred):
-            whole = whole.value
-        return module.replace(whole, "[]") if is_one_line else module.before(whole, "[] and ")
-    return None
-
-
-def _is_all_that_is_appended(module: Module, node: ast.expr) -> bool:
-    """Then the removal of the `append` is the same mutant."""
-    outer = module.parent[node]
-    parts = outer.args if isinstance(outer, ast.Call) else getattr(outer, "elts", [node])
-    return len(parts) == 1 and called_method(module.parent[outer]) in ("append", "extend")
-
-
-def _as_expression(node: ast.AST) -> ast.expr:
-    assert isinstance(node, ast.expr)
-    return node
-
-
-def _is_one_of_several(module: Module, node: ast.expr) -> bool:
-    outer = module.parent[node]
-    if isinstance(outer, ast.Tuple):
-        return len(outer.elts) > 1 and not isinstance(module.parent[outer], ast.Assign)
-    return isinstance(outer, ast.List) or is_cirq_container(module, outer)
-
-
-def _may_be_several(module: Module, node: ast.expr) -> bool:
-    """Whether Cirq would take a list in the place of this operation."""
-    outer = module.parent[node]
-    return (
-        isinstance(outer, _HOLDERS_OF_A_TREE)
-        or called_method(outer) in ("append", "insert")
-        or _is_one_of_several(module, node)
-    )
-
-
-def _spell(module: Module, call: GateCall, gate: str) -> str | None:
-    """How to write another gate at this place, with no new import statement."""
-    style, name = call.style, call.name
-    if style is None or name is None:
-        return None
-    is_of_qrisp = style is Style.METHOD and module.frameworks == {"qrisp"}
-    if (spelling := GATE_ROWS[gate].spelled(Style.QRISP if is_of_qrisp else style)) is None:
-        return None
-    if isinstance(name, ast.Attribute) and style is not Style.CLASS:
-        return f"{module.atom(name.value)}.{spelling}"
-    path = module.path_of_name(spelling, name) or ""
-    if path.startswith(f"{style.package}.") and path.endswith(f".{spelling}"):
-        return spelling
-    package, _, within = _HOME_OF.get(style, style.package).partition(".")
-    imported = (each for scope in module.scopes_of(name) for each in module.imports[scope])
-    aliases = (each for each in imported if module.path_of_name(each, name) == package)
-    return ".".join(filter(None, (next(aliases, f'__import__("{package}")'), within, spelling)))
-
-
-def _renamed(module: Module, call: GateCall, gate: str) -> Splice | None:
-    if call.name is None or (spelled := _spell(module, call, gate)) is None:
-        return None
-    if isinstance(call.name, ast.Attribute) and call.style is not Style.CLASS:
-        end = module.end(call.name)
-        return Splice(end - len(call.name.attr), end, spelled.rpartition(".")[2])
-    return module.replace(call.name, spelled)
 
 
 def _has_control_state(call: GateCall) -> bool:
@@ -148,7 +47,7 @@ def _replace(module: Module, call: GateCall) -> Iterator[Edit]:
     others = call.row.confused_with if call.row else ()
     if _has_control_state(call):
         others = tuple(name for name in others if GATE_ROWS[name].without_control)
-    renamed = [(gate, splice) for gate in others if (splice := _renamed(module, call, gate))]
+    renamed = [(gate, splice) for gate in others if (splice := renaming(module, call, gate))]
     for gate, splice in renamed[:_MOST_REPLACEMENTS]:
         yield Edit("gate.replace", call.whole, (splice,), gate)
 
@@ -169,34 +68,14 @@ def _add(module: Module, call: GateCall) -> Iterator[Edit]:
     # No outcome shows a phase flip that comes just before a measurement.
     left_out = "z" if measures else call.row.name
     for gate in (each for each in table.ADDED_GATES if each != left_out):
-        if is_in_moment or (spelled := _spell(module, call, gate)) is None:
+        if is_in_moment or (spelled := spell(module, call, gate)) is None:
             continue
         is_each = applies_to_each(call)
         added = f"{spelled}{'.on_each' if is_each else ''}({qubit})"
         # After a call of several lines, the diff would show only its closing bracket.
         is_before = measures or whole.lineno != whole.end_lineno
-        if splices := _insertion(module, call, added, is_before):
+        if splices := insertion(module, call, added, is_before):
             yield Edit("gate.add", whole, splices, gate)
-
-
-def _insertion(module: Module, call: GateCall, added: str, is_before: bool) -> tuple[Splice, ...]:
-    whole, outer = call.whole, module.parent[call.whole]
-    if isinstance(outer, ast.Yield) and isinstance(module.parent[outer], ast.Expr):
-        joint = "; yield "
-    elif isinstance(outer, ast.Expr) or _is_one_of_several(module, whole):
-        joint = "; " if isinstance(outer, ast.Expr) else ", "
-    elif call.style is Style.CIRQ and _may_be_several(module, whole):
-        start, end = (f"[{added}, ", "]") if is_before else ("[", f", {added}]")
-        return module.before(whole, start), module.after(whole, end)
-    else:
-        return ()
-    # Within brackets, as in `yield (op)`, a second statement cannot begin.
-    holder = module.statement_of(whole)
-    if joint != ", " and module.end(holder) != module.end(whole):
-        return ()
-    return (
-        module.before(whole, added + joint) if is_before else module.after(whole, joint + added),
-    )
 
 
 def _swap_operands(module: Module, call: GateCall) -> Iterator[Edit]:
@@ -268,15 +147,15 @@ def _drop_control(module: Module, call: GateCall) -> Iterator[Edit]:
     if not call.row or not call.operands or _has_control_state(call):
         return
     first, row = call.operands[0], call.row
-    is_listed = call.style is Style.PENNYLANE and len(call.operands) > 1
+    listed = module.parent[first]
     if row.name.startswith("mc") and not isinstance(first, ast.Starred):
-        first = _as_expression(module.parent[first]) if is_listed else first
+        first = listed if isinstance(listed, ast.List | ast.Tuple) else first
         fewer = module.replace(first, f"list({module.source(first)})[1:]")
         yield Edit("control.drop", call.whole, (fewer,), row.name)
         return
     if not row.without_control or len(call.operands) != row.num_operands:
         return
     between = module.text[module.end(first) : module.start(call.operands[1])]
-    if _COMMA.fullmatch(between) and (renamed := _renamed(module, call, row.without_control)):
+    if COMMA.fullmatch(between) and (renamed := renaming(module, call, row.without_control)):
         dropped = Splice(module.start(first), module.start(call.operands[1]), "")
         yield Edit("control.drop", call.whole, (renamed, dropped), row.name)
