@@ -46,7 +46,7 @@ def test_a_method_names_its_arguments(kind):
 @pytest.mark.parametrize("name", qt.__all__)
 def test_the_example_works(name, tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    monkeypatch.setattr(marking, "marks", [])
+    monkeypatch.setattr(marking, "marks", set())
     text, namespace = getattr(qt, name).__doc__, {"__name__": "example"}
     example = doctest.DocTestParser().get_doctest(text, namespace, name, None, None)
     assert any(f"qt.{name}" in each.source for each in example.examples)

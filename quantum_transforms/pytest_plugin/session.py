@@ -1,5 +1,6 @@
 """The user's pytest session: the tests as usual, and then their score."""
 
+import contextlib
 import gc
 import sys
 from collections.abc import Generator
@@ -81,7 +82,9 @@ class MutationSession:
             if session.testsfailed:
                 self.lines = ["No mutant was run: the tests must pass unmutated first."]
             elif any(taken is not None for taken in self.seconds.values()):
-                self._score()
+                # A test may have left this process in another folder.
+                with contextlib.chdir(self.options.folder):
+                    self._score()
             else:
                 self.lines, self.has_failed = ["No mutant was run: no test has passed."], True
         except UsageError as error:
