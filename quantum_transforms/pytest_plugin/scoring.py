@@ -1,6 +1,7 @@
 """One mutation run, from the workers' first tests to its finished folder."""
 
 import time
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -38,10 +39,11 @@ def choose_targets(named: Sequence[Target], baseline: Baseline, options: Options
         )
     targets = {target.path: target for target in named}
     targets |= {path: Target.read(Path(path), options) for path in marks if path not in targets}
+    tests_in = defaultdict(set)
+    for test in baseline.profiles:
+        tests_in[str(Path(test.path).resolve())].add(test.function.replace("::", "."))
     for path, target in targets.items():
-        own = (test for test in baseline.profiles if str(Path(test.path).resolve()) == path)
-        tests = {test.function.replace("::", ".") for test in own}
-        choose_mutants(target, marks.get(path, ()), tests, options)
+        choose_mutants(target, marks.get(path, ()), tests_in[path], options)
     chosen = [target for target in targets.values() if target.mutants]
     if (
         chosen

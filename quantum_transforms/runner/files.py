@@ -39,7 +39,7 @@ class BeamStorage(LocalStorage):
         return os.path.normpath(joined) if is_local(joined) and ".." not in joined else joined
 
     def parent(self, path: str) -> str:
-        return os.path.dirname(path) if is_local(path) else str(FileSystems.split(path)[0])
+        return super().parent(path) if is_local(path) else str(FileSystems.split(path)[0])
 
     def is_file(self, path: str) -> bool:
         with _plain_errors(path):
@@ -68,7 +68,7 @@ class BeamStorage(LocalStorage):
             return int(FileSystems.get_filesystem(path).size(path))
 
     def identity(self, path: str) -> str:
-        return os.path.realpath(path) if is_local(path) else path
+        return super().identity(path) if is_local(path) else path
 
     def read(self, path: str, limit: int = -1) -> bytes:
         with _plain_errors(path), FileSystems.open(path, compression_type=_AS_IS) as file:

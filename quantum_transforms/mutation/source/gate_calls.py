@@ -168,9 +168,14 @@ def applies_to_each(call: GateCall) -> bool:
     return any(called_method(each) == "on_each" for each in ast.walk(call.whole))
 
 
-def call_of(module: Module, node: ast.expr) -> ast.Call | None:
+def call_of(module: Module, node: ast.AST) -> ast.Call | None:
     outer = module.parent[node]
     return outer if isinstance(outer, ast.Call) and outer.func is node else None
+
+
+def qubits_argument(call: ast.Call) -> ast.expr | None:
+    """Where Qiskit's `append` or `compose` puts its operation."""
+    return keyword_of(call, "qubits", "qargs") or next(iter(call.args[1:2]), None)
 
 
 def unpacked(qubits: ast.expr) -> Sequence[ast.expr]:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator, Sequence
 
-from quantum_transforms.mutation.source.gate_calls import GateCall
+from quantum_transforms.mutation.source.gate_calls import GateCall, call_of, qubits_argument
 from quantum_transforms.mutation.source.gate_table import SELF_INVERSE
 from quantum_transforms.mutation.source.module import (
     FRAMEWORKS,
@@ -39,7 +39,8 @@ def modifier_edits(module: Module, calls: Sequence[GateCall]) -> Iterator[Edit]:
     own_inverses = {call.whole for call in calls if _is_own_inverse(call)}
     for node in module.nodes:
         for edit in _edits_at(module, node):
-            is_pointless = not own_inverses.isdisjoint((node, *_callers(module, node)))
+            # A later call may finish the operation, as the last one does in `adjoint(H)(0)`.
+            is_pointless = node in own_inverses or call_of(module, node) in own_inverses
             if not (edit.operator == _INVERSE and is_pointless):
                 yield edit
 
@@ -47,13 +48,6 @@ def modifier_edits(module: Module, calls: Sequence[GateCall]) -> Iterator[Edit]:
 def _is_own_inverse(call: GateCall) -> bool:
     is_plain = all(number_of(angle) == -1 for angle in call.angles)
     return call.row is not None and call.row.name in SELF_INVERSE and is_plain
-
-
-def _callers(module: Module, node: ast.AST) -> Iterator[ast.AST]:
-    """The calls that finish an operation, as the last one does in `adjoint(H)(0)`."""
-    outer = module.parent.get(node)
-    if isinstance(outer, ast.Call) and outer.func is node:
-        yield outer
 
 
 def _edits_at(module: Module, node: ast.AST) -> Iterator[Edit]:
@@ -107,7 +101,7 @@ def _without_qiskit_controls(module: Module, call: ast.Call) -> tuple[Splice, ..
     outer = module.parent[call]
     if not isinstance(outer, ast.Call) or called_method(outer) not in ("append", "compose"):
         return ()
-    qubits = keyword_of(outer, "qubits", "qargs") or next(iter(outer.args[1:2]), None)
+    qubits = qubits_argument(outer)
     if qubits is None or not called_method(call):
         return ()
     count = keyword_of(call, "num_ctrl_qubits") or next(iter(call.args), None)

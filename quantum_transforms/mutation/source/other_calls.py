@@ -3,7 +3,12 @@
 import ast
 from collections.abc import Sequence
 
-from quantum_transforms.mutation.source.gate_calls import GateCall, unpacked, with_modifiers
+from quantum_transforms.mutation.source.gate_calls import (
+    GateCall,
+    qubits_argument,
+    unpacked,
+    with_modifiers,
+)
 from quantum_transforms.mutation.source.gate_table import Style
 from quantum_transforms.mutation.source.module import (
     Function,
@@ -134,7 +139,7 @@ class _Finder:
         if package == "qrisp" and is_statement and call.args:
             return GateCall(whole, call.args[:1], style=Style.QRISP)
         if isinstance(call.func, ast.Attribute) and self._adds_to(call.func.value, call):
-            qubits = keyword_of(call, "qubits", "qargs") or next(iter(call.args[1:2]), None)
+            qubits = qubits_argument(call)
             is_placed = qubits and name != "insert"
             return GateCall(whole, unpacked(qubits) if qubits and is_placed else ())
         is_helper = name in self.builders or any(map(self._is_circuit, call.args[:1]))
