@@ -51,7 +51,8 @@ def difference(old: Trace, new: Trace, inputs: Sequence[int] | None = None) -> D
     starts = ends[0][::-1], ends[1][::-1]
     middles = _without_shared_start(*starts)
     found = _simulated(*middles, phase, None)
-    if inputs is not None and found.differs is not False:
+    # A trace that lists no qubits has no numbers for the inputs to name.
+    if inputs is not None and old.qubits and found.differs is not False:
         free = [qubit for number, qubit in enumerate(old.qubits) if number in inputs]
         on_inputs = _simulated(*starts, phase, free)
         found = found if on_inputs.differs is None else on_inputs

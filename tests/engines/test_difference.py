@@ -134,6 +134,11 @@ def test_pennylanes_conditions_and_observables_count():
     assert between(original, tape(qml.X, qml.X)).differs is True
 
 
+def test_inputs_hide_nothing_where_the_wires_are_not_numbered():
+    old, new = (qml.tape.QuantumScript(gates) for gates in ([qml.CNOT([0, 1])], []))
+    assert difference(trace_of(old), trace_of(new), inputs=[0]).distance == 1
+
+
 def test_many_qubits_have_a_verdict_but_no_distance():
     old, new, same = (QuantumCircuit(12) for _ in range(3))
     old.z(range(12))
