@@ -49,6 +49,7 @@ setup(
         "qrisp>=0.9.9,<0.10",
         "rich>=15",
         "scipy>=1.17",
+        "stim>=1.16,<2",
         "sympy>=1.13",
         "tqdm>=4",
         "zstandard>=0.26",
@@ -60,7 +61,7 @@ setup(
     extras_require={
         "netqmpi": ["netqmpi>=0.3.1,<0.4"],
         "gcp": ["apache-beam[gcp]", "build"],
-        "benchmark": ["mqt.bench", "mutmut", "playwright", "qsimcirq", "qulacs"],
+        "benchmark": ["mqt.bench", "mqt.ddsim", "mutmut", "playwright", "qsimcirq", "qulacs"],
         "test": [
             "amazon-braket-default-simulator",
             "build",

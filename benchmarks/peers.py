@@ -13,7 +13,7 @@ from qulacs import gate as qulacs_gates
 from qulacs.circuit import QuantumCircuitOptimizer
 
 from quantum_transforms.branches.cirq.circuits import cirq_operations
-from quantum_transforms.branches.qiskit.branch import native_circuit
+from quantum_transforms.branches.qiskit.instructions import native_circuit
 from quantum_transforms.circuit.gates import primitives, target_matrix
 
 SHOTS = 1024

@@ -18,7 +18,7 @@ from quantum_transforms.scoring.listing import list_mutants
 from quantum_transforms.scoring.prepared_case import PreparedCase
 from quantum_transforms.settings import Settings
 from quantum_transforms.stages.dispatch import Dispatch
-from quantum_transforms.stages.expanding import expand_case
+from quantum_transforms.stages.expanding import prepare_case
 from quantum_transforms.stages.exporting import remove_outdated
 from quantum_transforms.stages.reading import load_cases
 
@@ -74,7 +74,7 @@ def _list(cases: list[Case], dispatch: Dispatch, export: Export | None) -> int:
         remove_outdated(export.check_folder(cases), cases, dispatch)
     code = OK
     for case in cases:
-        for prepared in expand_case(case, dispatch):
+        for prepared in prepare_case(case, dispatch):
             for problem in _list_case(prepared, dispatch.settings, export):
                 print(printable(f"ERROR {prepared.case.case_id}: {problem}"), file=sys.stderr)
                 code = NOT_TRUSTWORTHY

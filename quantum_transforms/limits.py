@@ -8,7 +8,11 @@ MAX_PROGRAM_BYTES = 16 * 2**20
 MAX_MATRIX_BYTES = 64 * 2**20
 MAX_ROWS = 100_000
 MAX_SHOTS = 10_000_000
-MAX_CLBITS = 1024
+MAX_QUBITS = 4096
+MAX_CLBITS = 16_384
+DENSE_QUBITS, MAX_DENSE_QUBITS = 24, 30
+"""A simulator holds the whole state of at most so many, by default and at all. One state of 30
+qubits takes 16 GiB in double precision, and the kernels index it with 32 bits."""
 MAX_NESTING = 100
 MAX_ANGLE = 1e8
 
@@ -16,19 +20,29 @@ MAX_ANGLE = 1e8
 class Limits(NamedTuple):
     """The limits on one case that the user can move."""
 
-    max_qubits: int = 24
+    max_qubits: int = MAX_QUBITS
     max_gates: int = 200_000
-    qubit_ceiling: int | None = None
-    """How far `max_qubits` can be raised, which the engines decide."""
+    qubit_ceiling: int = MAX_QUBITS
+    """How far `max_qubits` can be raised."""
+
+    @property
+    def dense_qubits(self) -> int:
+        """A limit a little above the usual one asks for the memory. A far larger one does not."""
+        is_raised = DENSE_QUBITS < self.max_qubits <= MAX_DENSE_QUBITS
+        return self.max_qubits if is_raised else DENSE_QUBITS
+
+    def dense(self) -> "Limits":
+        """For work that only simulators of the whole state do."""
+        return Limits(min(self.max_qubits, self.dense_qubits), self.max_gates, MAX_DENSE_QUBITS)
 
     def check_qubits(self, used: int, declared: int = 0) -> None:
         """Only the qubits that are `used` count."""
         if used > self.max_qubits:
             share = f"at least {used} of its {declared}" if used < declared else used
-            ceiling = f" (at most {self.qubit_ceiling})" if self.qubit_ceiling else ""
+            advice = f", or raise --max_qubits (at most {self.qubit_ceiling})"
             raise ProgramError(
                 f"it uses {share} qubits, and the limit is {self.max_qubits}. "
-                f"Use fewer qubits, or raise --max_qubits{ceiling}."
+                f"Use fewer qubits{advice * (self.max_qubits < self.qubit_ceiling)}."
             )
 
     def check_gates(self, count: int) -> None:

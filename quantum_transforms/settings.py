@@ -21,9 +21,9 @@ from quantum_transforms.branches.registry import (
     parse_branch,
 )
 from quantum_transforms.cases.row import FIELD_OF, Row, column_name, parse_value
-from quantum_transforms.engines.table import AUTO, ENGINE_CHOICES, QUBIT_CEILING
+from quantum_transforms.engines.table import AUTO, ENGINE_CHOICES
 from quantum_transforms.errors import UsageError, unknown_name
-from quantum_transforms.limits import MAX_SHOTS, Limits
+from quantum_transforms.limits import MAX_QUBITS, MAX_SHOTS, Limits
 from quantum_transforms.mutation.config_operators import CONFIG_OPERATORS
 from quantum_transforms.mutation.gate_operators import DEFAULT_OPERATORS, GATE_OPERATORS
 from quantum_transforms.validation import explain, one_of
@@ -149,7 +149,7 @@ class Settings(BaseModel):
     alpha: float = Field(0.001, ge=1e-12, lt=1)
     engine: Annotated[str, one_of("engine", ENGINE_CHOICES)] = AUTO
     stop_at_first_kill: bool = False
-    max_qubits: int = Field(Limits().max_qubits, ge=1, le=QUBIT_CEILING)
+    max_qubits: int = Field(Limits().max_qubits, ge=1, le=MAX_QUBITS)
     max_gates: int = Field(Limits().max_gates, ge=1)
     timeout: float = Field(600, gt=0, le=1e6)
     workers: int | None = Field(None, ge=1)
@@ -185,7 +185,7 @@ class Settings(BaseModel):
     @property
     def limits(self) -> Limits:
         """Those that the options set on one case."""
-        return Limits(self.max_qubits, self.max_gates, QUBIT_CEILING)
+        return Limits(self.max_qubits, self.max_gates)
 
     def shots_of(self, row: Row) -> int:
         """Returns the shots of a `row`: its own, or else the run's."""

@@ -61,6 +61,7 @@ class ProxyBranch(Branch):
             where.command("serve"), stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
         self.double_precision = self._call("__getattribute__", "double_precision")
+        self.takes_wide_circuits = self._call("__getattribute__", "takes_wide_circuits")
 
     def _call(self, method: str, *arguments: Any) -> Any:
         try:

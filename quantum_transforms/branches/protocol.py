@@ -9,7 +9,7 @@ from quantum_transforms.circuit.deferral import Deferred, defer, most_wires
 from quantum_transforms.circuit.grover import Grover
 from quantum_transforms.circuit.model import Circuit
 from quantum_transforms.circuit.program import Names, Parameters, Program, Register
-from quantum_transforms.limits import Limits
+from quantum_transforms.limits import DENSE_QUBITS, MAX_DENSE_QUBITS, Limits
 from quantum_transforms.stats.histogram import Histogram
 
 _SCRIPT = """\
@@ -40,6 +40,17 @@ class UnsupportedError(Exception):
     """
 
 
+class Structure(NamedTuple):
+    """What our engines have found of a circuit, from which a branch can tell what it would cost."""
+
+    order: Sequence[int] = ()
+    """The wires of its static form, in a good order for a matrix product state."""
+    bond: int | None = None
+    """The largest of that state, in that order. None if it is too large."""
+    basis_states: int | None = None
+    """The most that its static form is ever a sum of. None if they are too many."""
+
+
 class Job(NamedTuple):
     """What a branch is asked to run.
 
@@ -48,6 +59,9 @@ class Job(NamedTuple):
         shots: How many to draw, if the branch cannot be exact.
         seed: For those shots.
         output_format: The row's `circuit.output_format`.
+        dense_qubits: The most qubits whose whole state the branch may hold in memory.
+        structure: Given for a circuit that is too wide for that.
+        fewest_shots: If given, so few will do where `shots` would take long.
 
     Example:
         >>> import quantum_transforms as qt
@@ -61,6 +75,9 @@ class Job(NamedTuple):
     shots: int
     seed: int
     output_format: str | None = None
+    dense_qubits: int = DENSE_QUBITS
+    structure: Structure = Structure()
+    fewest_shots: int | None = None
 
 
 class Result(NamedTuple):
@@ -118,6 +135,8 @@ class Branch(ABC):
     name: ClassVar[str]
     double_precision: bool = True
     """If not, an outcome may be off by a thousandth of the largest probability."""
+    takes_wide_circuits: bool = False
+    """If not, it abstains unasked from a circuit of more qubits than the job's `dense_qubits`."""
 
     @abstractmethod
     def run(self, job: Job) -> Result:
@@ -169,7 +188,8 @@ class Branch(ABC):
     def run_route(self, name: str, probe: Probe) -> Result | Exported:
         """Returns what the route with that `name` makes of the program in `probe`."""
         if name not in self.routes():
-            return self.run(Job(probe.circuit, probe.shots, probe.seed))
+            job = Job(probe.circuit, probe.shots, probe.seed, dense_qubits=MAX_DENSE_QUBITS)
+            return self.run(job)
         found = self.routes()[name].run(probe)
         if isinstance(found, str):
             raise UnsupportedError(found)
@@ -212,8 +232,10 @@ def as_written(probe: Probe) -> tuple[Register, ...]:
     return probe.clbits
 
 
-def static_form(circuit: Circuit, most_noisy_wires: int) -> Deferred | None:
+def static_form(circuit: Circuit, most_noisy_wires: int, dense_qubits: int) -> Deferred | None:
     """The circuit with its measurements deferred, or None if that is too wide to be run exactly."""
+    if circuit.num_qubits > dense_qubits:
+        return None
     deferred = defer(circuit)
     most = most_noisy_wires if circuit.is_noisy else most_wires(circuit)
     return deferred if deferred.num_wires <= most else None

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from quantum_transforms.branches.answers import Answer, BranchStatus, confirmation_shots
+from quantum_transforms.branches.budget import why_too_wide
 from quantum_transforms.branches.protocol import Branch, Job, Result, UnsupportedError
 from quantum_transforms.branches.registry import BranchSpec, load_branch, name_of
 from quantum_transforms.circuit.compaction import without_idle_qubits
@@ -20,6 +21,9 @@ def answer_jobs(jobs: Sequence[Job], spec: BranchSpec) -> list[Answer]:
         job._replace(circuit=without_idle_qubits(job.circuit.without_outputs())) for job in jobs
     ]
     try:
+        for job in () if branch.takes_wide_circuits else plain:
+            if job.circuit.num_qubits > job.dense_qubits:
+                raise UnsupportedError(why_too_wide(job, f"{name} has no other method"))
         results = branch.run_batch(plain)
     except UnsupportedError as reason:
         if len(jobs) == 1:
@@ -31,6 +35,8 @@ def answer_jobs(jobs: Sequence[Job], spec: BranchSpec) -> list[Answer]:
 def _answer(name: str, branch: Branch, job: Job, result: Result) -> Answer:
     histogram = result.histogram
     wanted = 1 if result.exact else job.shots
+    if job.fewest_shots and not result.exact:
+        wanted = min(job.shots, max(job.fewest_shots, round(histogram.total)))
     if not abs(histogram.total - wanted) <= _SUM_TOLERANCE or np.min(histogram.weights) < 0:
         raise ValueError(f"its result sums to {histogram.total}, and should sum to {wanted}")
     histogram = histogram.through(job.circuit.outputs)

@@ -5,8 +5,9 @@ wire, and a condition becomes controls on the wires that hold its bits. A simula
 exact distribution in one run, where it could otherwise only sample.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from quantum_transforms.circuit.gates import primitives, target_matrix
 from quantum_transforms.circuit.model import (
@@ -28,21 +29,42 @@ _MOST_DEFERRED_WIRES = 20
 
 StaticOperation = Gate | Channel | Barrier
 _Pattern = dict[int, int]
-_Wire = TypeVar("_Wire", bound=int | None)
+_Moves = dict[int, list[tuple[int, int]]]
+"""For each qubit or bit that has moved: when, and to which wire."""
 
 
 class Wiring(NamedTuple):
-    """The wire of each qubit and of each classical bit (None while unwritten) at one moment."""
+    """The wire of each qubit and of each classical bit (None while unwritten) at one moment.
 
-    qubits: tuple[int, ...]
-    clbits: tuple[int | None, ...]
+    The wirings of a circuit share their history, since a copy for each would take quadratic room.
+    """
+
+    qubit_moves: _Moves
+    clbit_moves: _Moves
+    moment: int = 0
     noise_wire: int | None = None
     """A spare wire, if the circuit has noise under a condition."""
+
+    def of_qubit(self, qubit: int) -> int:
+        wire = self._latest(self.qubit_moves[qubit]) if qubit in self.qubit_moves else None
+        return qubit if wire is None else wire
+
+    def of_clbit(self, clbit: int) -> int | None:
+        return self._latest(self.clbit_moves.get(clbit, []))
+
+    def _latest(self, moves: list[tuple[int, int]]) -> int | None:
+        count = bisect_left(moves, (self.moment,))
+        return moves[count - 1][1] if count else None
+
+    def moved(self, moves: _Moves, index: int, wire: int) -> "Wiring":
+        """The next wiring, with a qubit or a bit on `wire`. `moves` is one of its two histories."""
+        moves.setdefault(index, []).append((self.moment, wire))
+        return self._replace(moment=self.moment + 1)
 
     def translate(self, operation: StaticOperation) -> list[StaticOperation]:
         if isinstance(operation, Channel):
             return self._noise(operation)
-        wires = tuple([self.qubits[qubit] for qubit in operation.qubits])
+        wires = tuple(map(self.of_qubit, operation.qubits)) if self.moment else operation.qubits
         # Most gates stay where they are, and copying them would be most of the work.
         placed = operation if wires == operation.qubits else operation._replace(qubits=wires)
         if isinstance(placed, Gate) and placed.condition:
@@ -52,7 +74,7 @@ class Wiring(NamedTuple):
     def _noise(self, channel: Channel) -> list[StaticOperation]:
         """A channel takes no controls. So it acts on a spare wire, which holds the qubit only
         where the condition does."""
-        wire = self.qubits[channel.qubit]
+        wire = self.of_qubit(channel.qubit)
         if not channel.condition:
             return [channel._replace(qubit=wire)]
         assert self.noise_wire is not None
@@ -84,7 +106,7 @@ class Wiring(NamedTuple):
         """The pattern with those classical bits set so too, or None if they cannot be."""
         merged = dict(pattern)
         for clbit, bit in bits:
-            wire = self.clbits[clbit]
+            wire = self.of_clbit(clbit)
             if bit != (0 if wire is None else merged.setdefault(wire, bit)):
                 return None
         return merged
@@ -107,6 +129,8 @@ class Deferred(NamedTuple):
     readout: tuple[int | None, ...]
     marks: list[tuple[int, Wiring]]
     """For each original operation, and for the end: where it starts, and the wiring there."""
+    homes: list[int]
+    """For each wire, the qubit that it is or that it was added for."""
 
 
 def defer(circuit: Circuit, *, editable: bool = False) -> Deferred:
@@ -126,13 +150,13 @@ class _Deferral:
     def __init__(self, circuit: Circuit, editable: bool) -> None:
         self.circuit = circuit
         self.editable = editable
-        self.num_wires = circuit.num_qubits
-        self.wiring = Wiring(tuple(range(self.num_wires)), (None,) * circuit.num_clbits)
+        self.homes = list(range(circuit.num_qubits))
+        self.wiring = Wiring({}, {})
         if any(isinstance(each, Channel) and each.condition for each in circuit.operations):
-            self.wiring = self.wiring._replace(noise_wire=self._spare_wire())
+            self.wiring = self.wiring._replace(noise_wire=self._spare_wire(0))
         self.operations: list[StaticOperation] = []
         # Qubits that are known to be 0 (None) or to equal a spare wire: their reset is free.
-        self.known: dict[int, int | None] = dict.fromkeys(range(self.num_wires))
+        self.known: dict[int, int | None] = dict.fromkeys(self.homes)
         self.last_use = {
             qubit: index
             for index, operation in enumerate(circuit.operations)
@@ -155,22 +179,22 @@ class _Deferral:
                 self.operations += self.wiring.translate(operation)
         marks.append((len(self.operations), self.wiring))
         readout = self._readout()
-        return Deferred(self.num_wires, self.operations, readout, marks)
+        return Deferred(len(self.homes), self.operations, readout, marks, self.homes)
 
     def _readout(self) -> tuple[int | None, ...]:
         outputs = self.circuit.outputs
         if outputs is None:
-            return self.wiring.clbits
+            return tuple(map(self.wiring.of_clbit, range(self.circuit.num_clbits)))
         wire_of = {output: self._output_wire(output) for output in dict.fromkeys(outputs)}
         return tuple(wire_of[output] for output in outputs)
 
     def _output_wire(self, output: Condition) -> int | None:
         match output:
             case (Clause((clbit,), 1, True),):
-                return self.wiring.clbits[clbit]
+                return self.wiring.of_clbit(clbit)
         if output == NEVER:
             return None
-        wire = self._spare_wire()
+        wire = self._spare_wire(self.circuit.num_qubits - 1)
         self.operations += self.wiring.conditioned(Gate("x", (wire,)), output)
         return wire
 
@@ -182,21 +206,24 @@ class _Deferral:
                 self.known.pop(qubit, None)
 
     def _relabel(self, first: int, second: int) -> None:
-        wires = self.wiring.qubits
-        swapped = _put(_put(wires, first, wires[second]), second, wires[first])
-        self.wiring = self.wiring._replace(qubits=swapped)
+        of_first, of_second = self.wiring.of_qubit(first), self.wiring.of_qubit(second)
+        self._move(first, of_second)
+        self._move(second, of_first)
 
-    def _spare_wire(self) -> int:
-        self.num_wires += 1
-        return self.num_wires - 1
+    def _move(self, qubit: int, wire: int) -> None:
+        self.wiring = self.wiring.moved(self.wiring.qubit_moves, qubit, wire)
+
+    def _spare_wire(self, home: int) -> int:
+        self.homes.append(home)
+        return len(self.homes) - 1
 
     def _measure(self, measure: Measure, index: int) -> None:
-        wire = self.wiring.qubits[measure.qubit]
+        wire = self.wiring.of_qubit(measure.qubit)
         at_rest = index >= self.circuit.body_length or not self.editable
         if at_rest and self.last_use[measure.qubit] == index and not measure.condition:
             holder = wire
         else:
-            holder = self._spare_wire()
+            holder = self._spare_wire(measure.qubit)
             self.operations += self.wiring.conditioned(
                 Gate("cx", (wire, holder)), measure.condition
             )
@@ -206,12 +233,12 @@ class _Deferral:
             self.operations.append(Channel("bit_flip", holder, (measure.flip,)))
         if measure.condition:
             holder = self._choose(measure, holder)
-        self.wiring = self.wiring._replace(clbits=_put(self.wiring.clbits, measure.clbit, holder))
+        self.wiring = self.wiring.moved(self.wiring.clbit_moves, measure.clbit, holder)
 
     def _choose(self, measure: Measure, fresh: int) -> int:
         """A wire with the `fresh` result where the condition holds, and the old bit elsewhere."""
-        old = self.wiring.clbits[measure.clbit]
-        holder = self._spare_wire() if measure.flip else fresh
+        old = self.wiring.of_clbit(measure.clbit)
+        holder = self._spare_wire(measure.qubit) if measure.flip else fresh
         if measure.flip:
             self.operations += self.wiring.conditioned(
                 Gate("cx", (fresh, holder)), measure.condition
@@ -223,22 +250,17 @@ class _Deferral:
         return holder
 
     def _reset(self, reset: Reset) -> None:
-        wire = self.wiring.qubits[reset.qubit]
+        wire = self.wiring.of_qubit(reset.qubit)
         if reset.condition:
-            swap = Gate("swap", (wire, self._spare_wire()))
+            swap = Gate("swap", (wire, self._spare_wire(reset.qubit)))
             self.operations += self.wiring.conditioned(swap, reset.condition)
             self.known.pop(reset.qubit, None)
             return
         if reset.qubit not in self.known:
-            moved = _put(self.wiring.qubits, reset.qubit, self._spare_wire())
-            self.wiring = self.wiring._replace(qubits=moved)
+            self._move(reset.qubit, self._spare_wire(reset.qubit))
         elif (copy := self.known[reset.qubit]) is not None:
             self.operations.append(Gate("cx", (copy, wire)))
         self.known[reset.qubit] = None
-
-
-def _put(items: tuple[_Wire, ...], index: int, item: _Wire) -> tuple[_Wire, ...]:
-    return (*items[:index], item, *items[index + 1 :])
 
 
 def most_wires(circuit: Circuit) -> int:

@@ -7,6 +7,7 @@ entry here and nothing else.
 
 from cmath import exp
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from math import cos, pi, sin, sqrt
 from typing import NamedTuple
 
@@ -157,3 +158,12 @@ def target_matrix(primitive: Gate) -> Matrix:
     entry = GATES[base_name(primitive)]
     assert isinstance(entry, Single)
     return entry.matrix(*primitive.params)
+
+
+@lru_cache(maxsize=2**12)
+def controlled_parts(
+    name: str, width: int, params: tuple[float, ...]
+) -> list[tuple[tuple[int, ...], int, Matrix]]:
+    """The controls, target and matrix of each primitive, with the operands numbered from 0."""
+    parts = primitives(Gate(name, tuple(range(width)), params))
+    return [(part.qubits[:-1], part.qubits[-1], target_matrix(part)) for part in parts]

@@ -143,7 +143,7 @@ def _describe(program: StandaloneProgram, settings: Settings) -> tuple[Answer, l
     circuit = probe_of(program, settings).circuit
     features = {gate.name for gate in circuit.gates} | circuit_features(circuit)
     features |= set(language_features(program.text))
-    outputs = parsed(program.text, settings.limits).circuit.outputs
+    outputs = parsed(program.text, settings.limits.dense()).circuit.outputs
     return reference_of(circuit), sorted(features), outputs
 
 

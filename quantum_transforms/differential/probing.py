@@ -72,7 +72,7 @@ def reference_of(circuit: Circuit) -> Answer:
 
 def probe_of(given: StandaloneProgram, settings: Settings) -> Probe:
     """Its circuit has all the classical bits as its outcome, and no outputs."""
-    program, text = parsed(given.text, settings.limits), given.text
+    program, text = parsed(given.text, settings.limits.dense()), given.text
     circuit, clbits = program.circuit.without_outputs(), program.names.classical
     if not program.is_measured:
         qubits = list(map(program.names.qubit, circuit.active_qubits))
@@ -92,7 +92,7 @@ def _why_not_imported(program: Program, settings: Settings) -> str | None:
         return f"It uses {program.extensions[0]}, so an importer need not read it."
     if program.circuit.outputs is not None:
         return "Its outcome has bits that are computed, or leaves out some that are measured."
-    if program.circuit.num_qubits > settings.max_qubits:
+    if program.circuit.num_qubits > settings.limits.dense().max_qubits:
         return f"It declares {program.circuit.num_qubits} qubits, and an importer would keep all."
     return None
 

@@ -160,4 +160,4 @@ def _texts(circuits: Iterable[Circuit]) -> Iterable[str]:
 
 
 def _parse(text: str, settings: Settings) -> Circuit:
-    return probing.parsed(text, settings.limits).circuit.without_outputs()
+    return probing.parsed(text, settings.limits.dense()).circuit.without_outputs()

@@ -10,6 +10,7 @@ from quantum_transforms.branches.running import answer_jobs, resample
 from quantum_transforms.circuit.edit import Change
 from quantum_transforms.engines.protocol import CannotSimulateError, Engine, Simulated
 from quantum_transforms.engines.selection import exact_distribution_of
+from quantum_transforms.engines.structure import with_structure
 from quantum_transforms.seeds import derive_seed
 from quantum_transforms.stats.distribution import Distribution, first_ruled_out, listed_distance
 from quantum_transforms.stats.histogram import Histogram
@@ -25,25 +26,27 @@ class Check(NamedTuple):
     mismatch: str | None = None
 
 
-def audit_control(engine: Engine, answer: Answer) -> str | None:
+def audit_control(engine: Engine, answer: Answer, branch: BranchSpec) -> str | None:
     """What is wrong, if the engine does not give what the branch has answered."""
     control, tested = engine.control(), engine.tested
-    if control is None or matches(control, answer, tested.job(None), tested.branch):
+    if control is None or matches(control, answer, with_structure(tested.job(None)), branch):
         return None
     return _describe(engine, "the unmutated circuit", control, answer)
 
 
-def audit_mutant(engine: Engine, change: Change, simulated: Simulated | None, name: str) -> Check:
+def audit_mutant(
+    engine: Engine, change: Change, simulated: Simulated | None, name: str, branch: BranchSpec
+) -> Check:
     """`simulated` is what the engine made of the change."""
-    control, job = engine.control(), engine.tested.job(change)
-    if simulated is None or control is None:
+    if simulated is None or (control := engine.control()) is None:
         return Check(made=False)
-    (answer,) = answer_jobs([job], engine.tested.branch)
+    job = with_structure(engine.tested.job(change))
+    (answer,) = answer_jobs([job], branch)
     if answer.status is not BranchStatus.OK:
         return Check(made=False)
     # This is NaN where the distributions cannot be listed, which leaves nothing to find wrong.
     error = abs(simulated.distance - listed_distance(simulated.distribution, control))
-    is_right = matches(simulated.distribution, answer, job, engine.tested.branch)
+    is_right = matches(simulated.distribution, answer, job, branch)
     if is_right and not error > DISTANCE_TOLERANCE:
         return Check(made=True)
     return Check(True, _describe(engine, f"the mutant {name}", simulated.distribution, answer))
@@ -74,7 +77,7 @@ def checked_distribution(job: Job, answer: Answer, branch: BranchSpec) -> Histog
     if answer.probabilities and answer.double_precision:
         return answer.probabilities
     try:
-        ours = exact_distribution_of(job.circuit)
+        ours = exact_distribution_of(job.circuit, job.dense_qubits)
     except CannotSimulateError:
         return None
     return ours if matches(ours, answer, job, branch) else None

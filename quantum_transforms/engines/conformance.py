@@ -28,6 +28,7 @@ from quantum_transforms.mutation.sites import Sites
 from quantum_transforms.stats.comparisons import (
     DIFFERS,
     FAILS_ON_SHOTS,
+    ONLY_BOUNDED,
     OTHER_TOP,
     ComparisonOptions,
     Comparisons,
@@ -166,7 +167,10 @@ def _check_comparison(found: Comparisons, control: Histogram, mutant: Histogram,
     """`found` has the single values of one mutant."""
     distance, flags = control.distance(mutant), int(found.flags)
     if distance < SAME:
-        require(not flags, f"{what} has the control's distribution, but is said to differ")
+        require(
+            not flags & ~ONLY_BOUNDED,
+            f"{what} has the control's distribution, but is said to differ",
+        )
     for outcome in found.commonest[found.counts > 0].astype(str):
         require(mutant.probability(outcome) > 0, f"{what} shows the impossible outcome {outcome}")
     if isnan(found.distances):

@@ -8,7 +8,9 @@ from quantum_transforms.branches.protocol import Job
 from quantum_transforms.branches.running import answer_jobs, resample
 from quantum_transforms.circuit.edit import Change
 from quantum_transforms.engines.audit import checked_distribution
-from quantum_transforms.engines.protocol import Cost, Engine, Simulated, cost_of_dense_runs
+from quantum_transforms.engines.cost import Cost
+from quantum_transforms.engines.protocol import Engine, Simulated, cost_of_dense_runs
+from quantum_transforms.engines.structure import with_structure
 from quantum_transforms.errors import ProgramError
 from quantum_transforms.stats.comparisons import ComparisonOptions
 from quantum_transforms.stats.histogram import Histogram
@@ -41,7 +43,7 @@ class FrameworkEngine(Engine):
         seen = Observation.blank(len(changes), self.tested.circuit.width)
         step = max(1, _MOST_AMPLITUDES_IN_A_BATCH >> self.tested.num_qubits)
         for start in range(0, len(changes), step):
-            jobs = list(map(self.tested.job, changes[start : start + step]))
+            jobs = list(map(self._job, changes[start : start + step]))
             answers = answer_jobs(jobs, self.tested.branch)
             for index, (job, answer) in enumerate(zip(jobs, answers, strict=True), start):
                 refusal = self._control_answer if answer.status is BranchStatus.OK else answer
@@ -55,10 +57,15 @@ class FrameworkEngine(Engine):
     def distributions(self, changes: Sequence[Change]) -> list[Simulated | None]:
         return [None] * len(changes)
 
+    def _job(self, change: Change | None) -> Job:
+        """An oracle goes by the row's shots, so no fewer will do."""
+        job = self.tested.job(change)
+        return with_structure(job)._replace(fewest_shots=None) if self.tested.is_wide else job
+
     @cached_property
     def _control_answer(self) -> Answer:
         """The branch's, with the exact distribution in it if there is one."""
-        job, branch = self.tested.job(None), self.tested.branch
+        job, branch = self._job(None), self.tested.branch
         (answer,) = answer_jobs([job], branch)
         if answer.status is not BranchStatus.OK:
             return answer
@@ -67,7 +74,7 @@ class FrameworkEngine(Engine):
 
     @cached_property
     def _control_samples(self) -> Callable[[int], Histogram]:
-        return cache(partial(resample, self.tested.job(None), self.tested.branch))
+        return cache(partial(resample, self._job(None), self.tested.branch))
 
     def _compare_one(self, key: int, job: Job, answer: Answer) -> Observation:
         options, branch, control = self.tested.options, self.tested.branch, self.control()

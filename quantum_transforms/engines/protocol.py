@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from math import inf
 from typing import ClassVar, NamedTuple
 
 from quantum_transforms.branches.protocol import Job
@@ -10,7 +11,9 @@ from quantum_transforms.cases.inputs import prepared
 from quantum_transforms.circuit.edit import Change
 from quantum_transforms.circuit.model import Circuit, Gate, touched_qubits
 from quantum_transforms.circuit.noise import NOISELESS, Noise
+from quantum_transforms.engines.cost import Cost, cost_of_a_verdict
 from quantum_transforms.errors import ProgramError
+from quantum_transforms.limits import DENSE_QUBITS
 from quantum_transforms.seeds import derive_seed
 from quantum_transforms.stats.comparisons import ComparisonOptions
 from quantum_transforms.stats.distribution import Distribution, listed_distance
@@ -19,13 +22,6 @@ from quantum_transforms.verdicts.observation import Observation, observe_distrib
 
 class CannotSimulateError(ProgramError):
     """An engine cannot be exact on a circuit. The message is a phrase that says why."""
-
-
-class Cost(NamedTuple):
-    """A rough guess, by which mutants are cut into slices. It must not depend on the machine."""
-
-    seconds_to_start: float
-    seconds_per_mutant: float
 
 
 class RowCircuit(NamedTuple):
@@ -39,11 +35,25 @@ class RowCircuit(NamedTuple):
     """The gates that prepare the row's input."""
     branch: BranchSpec = DEFAULT_BRANCHES[0]
     """The one that gate mutants belong to."""
+    dense_qubits: int = DENSE_QUBITS
+    """The most that a simulator may hold the whole state of."""
+    seconds_to_beat: float = inf
+    """What a mutant costs on another engine. One that finds itself slower may refuse at once."""
 
     @property
     def num_qubits(self) -> int:
         """Those that gates act on."""
         return len(touched_qubits((*self.preparation, *self.circuit.gates)))
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether its whole state is too large to hold."""
+        # Counting takes a pass over the gates, which a narrow register is spared.
+        return self.circuit.num_qubits > self.dense_qubits < self.num_qubits
+
+    @property
+    def cost_of_a_verdict(self) -> float:
+        return cost_of_a_verdict(self.options.shots, self.circuit.width)
 
     def as_run(self, change: Change | None) -> Circuit:
         """A mutant, or the control, with its noise and its input."""
@@ -52,7 +62,7 @@ class RowCircuit(NamedTuple):
 
     def job(self, change: Change | None) -> Job:
         seed = derive_seed(self.options.seed, change and change.key)
-        return Job(self.as_run(change), self.options.shots, seed)
+        return Job(self.as_run(change), self.options.shots, seed, dense_qubits=self.dense_qubits)
 
 
 class Simulated(NamedTuple):
@@ -66,7 +76,7 @@ class Engine(ABC):
     """Compares the gate mutants of one circuit with their control, on one row.
 
     Making one raises `CannotSimulateError` if it cannot run the control. It may still leave single
-    mutants to the engines that follow it in the table.
+    mutants to the other engines of the table.
     """
 
     takes_every_edit: ClassVar[bool] = False
@@ -105,7 +115,10 @@ class CircuitEngine(Engine):
 
     def __init__(self, tested: RowCircuit) -> None:
         super().__init__(tested)
-        self._control = self.simulate(tested.as_run(None))
+        self._control = self._simulate_control()
+
+    def _simulate_control(self) -> Distribution:
+        return self.simulate(self.tested.as_run(None))
 
     @classmethod
     @abstractmethod
@@ -148,4 +161,4 @@ def cost_of_dense_runs(tested: RowCircuit) -> Cost:
     """Of a simulator that holds the whole state, and runs each mutant from the start."""
     wires = tested.num_qubits if tested.noise.model == "none" else 2 * tested.num_qubits
     seconds = 1e-3 + len(tested.circuit.operations) * (2e-5 + 1e-9 * 2 ** min(wires, 24))
-    return Cost(seconds, seconds)
+    return Cost(seconds, tested.cost_of_a_verdict + seconds)

@@ -1,6 +1,8 @@
 """The decorators that compile kernels and cache them on disk."""
 
 from collections.abc import Callable
+from functools import cache
+from inspect import getfile
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -15,18 +17,29 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 # Given a plain number, numba would compile one more copy of a kernel for just that value.
 ZERO, ONE = cast(int, np.int64(0)), cast(int, np.int64(1))
 
-# numba checks only a kernel's own file for changes, and would run stale copies of what it calls.
-_SOURCES = [
-    path
-    for package in ("kernels", "stats", "engines")
-    for path in sorted((Path(__file__).parents[1] / package).rglob("*.py"))
-]
-_CACHE = cache_folder() / f"engine-{digest([path.read_bytes() for path in _SOURCES])[:12]}"
+_PACKAGE = Path(__file__).parents[1]
+_ENGINES = _PACKAGE / "engines"
+_SHARED_FOLDERS = (_PACKAGE / "kernels", _PACKAGE / "stats", _ENGINES / "wide")
+_NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+@cache
+def _cache_of(folder: Path) -> str:
+    """numba checks only a kernel's own file for changes, and would run stale copies of what it
+    calls. So the name of a cache covers all that the kernels of a folder may call."""
+    texts = {
+        path: path.read_bytes()
+        for each in (*_SHARED_FOLDERS, folder)
+        for path in sorted(each.glob("*.py"))
+    }
+    # Of an engine's files, only those with kernels have anything that a kernel uses.
+    used = [t for path, t in texts.items() if _ENGINES not in path.parents or b"kernels.jit" in t]
+    return str(cache_folder() / f"engine-{digest(used)[:12]}")
 
 
 def _compiled(function: _Function, **options: Any) -> _Function:
     config: Any = numba.config
-    usual, config.CACHE_DIR = config.CACHE_DIR, str(_CACHE)
+    usual, config.CACHE_DIR = config.CACHE_DIR, _cache_of(Path(getfile(function)).parent)
     try:
         return cast(_Function, numba.njit(function, error_model="numpy", **options))
     finally:
@@ -40,4 +53,19 @@ def entry(function: _Function) -> _Function:
 
 def inner(function: _Function) -> _Function:
     """A kernel that only kernels call. It allocates nothing, and so counts no references."""
-    return _compiled(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    return _compiled(function, _nrt=False, **_NO_WRAPPERS)
+
+
+def allocating(function: _Function) -> _Function:
+    """A kernel that only kernels call, and that makes arrays."""
+    return _compiled(function, _nrt=True, **_NO_WRAPPERS)
+
+
+def summing(function: _Function) -> _Function:
+    """An inner kernel whose sums may be taken in any order, so that they are vectorised."""
+    return _compiled(function, _nrt=False, fastmath={"reassoc", "contract"}, **_NO_WRAPPERS)
+
+
+def inlined(function: _Function) -> _Function:
+    """A kernel that gives a view of an array, which an inner one may not return."""
+    return _compiled(function, inline="always")

@@ -11,6 +11,7 @@ from rich.console import Console
 from quantum_transforms.cases.case import Case
 from quantum_transforms.errors import RunFailedError, UsageError
 from quantum_transforms.records.summary import Summary
+from quantum_transforms.report.estimate import show_estimate
 from quantum_transforms.report.files import finish_run
 from quantum_transforms.report.progress_display import show_progress
 from quantum_transforms.runner.files import BeamStorage, absolute
@@ -32,7 +33,7 @@ from quantum_transforms.store.run_folder import (
     MANIFEST,
     RunFolder,
 )
-from quantum_transforms.workers.pool import rest_shared_workers
+from quantum_transforms.workers.pool import available_cores, rest_shared_workers
 
 Graph = Callable[[Any, str, Checkpoints], object]
 """Builds on the cases, given the run's folder as the workers see it, and its checkpoints."""
@@ -57,7 +58,7 @@ class Launch:
             raise UsageError(
                 f"--output: Dataflow's workers cannot write to {output!r}. Give gs://..."
             )
-        self.storage = BeamStorage()
+        self.storage, self.settings = BeamStorage(), settings
         self.pipeline, self.is_dry_run = new_pipeline(options), is_dry_run(options)
         self.num_cases, self.inputs = len(cases), "".join(f"{case.to_json()}\n" for case in cases)
         self.manifest = build_manifest(command, settings, self.inputs, **deciding)
@@ -132,12 +133,13 @@ class Launch:
         cases = self.pipeline | _ReadStagedCases(absolute(attempt.file(CASES)))
         graph(cases, absolute(attempt.path), checkpoints)
         if is_single_threaded(self.pipeline):
-            with show_progress(
-                self.num_cases,
-                len(self.manifest["options"]["branches"]),
-                work,
-                Console(stderr=True),
-            ) as tick:
+            console, settings = Console(stderr=True), self.settings
+            workers = min(settings.workers or available_cores(), available_cores())
+            is_sample = settings.mutants_per_row is not None
+            with (
+                show_estimate(self.num_cases, workers, is_sample, console),
+                show_progress(self.num_cases, len(settings.branches), work, console) as tick,
+            ):
                 run_to_end(self.pipeline, tick)
         else:
             run_to_end(self.pipeline)

@@ -13,15 +13,15 @@ from quantum_transforms.scoring.scores import Scores
 from quantum_transforms.scoring.slices import Slice
 from quantum_transforms.scoring.survivors import Explanation, explain_survivor
 from quantum_transforms.settings import Settings
-from quantum_transforms.stats.comparisons import SHOWS_RULED_OUT
-from quantum_transforms.stats.histogram import IMPOSSIBLE
+from quantum_transforms.stats.comparisons import ONLY_BOUNDED, SHOWS_RULED_OUT
+from quantum_transforms.stats.histogram import IMPOSSIBLE, SAME
 from quantum_transforms.verdicts.oracles.table import ORACLES, oracle_names
 from quantum_transforms.verdicts.status import Status, VerdictKind
 from quantum_transforms.verdicts.verdict import Verdict
 
 _Value = TypeVar("_Value")
 
-_STATUSES = (Status.KILLED, Status.EQUIVALENT, Status.SURVIVED)
+_STATUSES = (Status.KILLED, Status.EQUIVALENT, Status.ERROR, Status.SURVIVED)
 
 
 def by_row(values: Sequence[_Value], shown_rows: Sequence[int]) -> _Value:
@@ -33,7 +33,7 @@ def verdict_columns(slice_: Slice, scores: Scores, settings: Settings) -> Verdic
     oracle, has_jury = ORACLES[settings.oracle], _has_jury(slice_, settings)
     reference = "jury" if has_jury else "control"
     killed = scores.killed.tolist()
-    states = np.select([scores.killed, scores.equivalent], [0, 1], 2)
+    states = np.select([scores.killed, scores.equivalent, scores.untried], [0, 1, 2], 3)
     statuses = [_STATUSES[state] for state in states.tolist()]
     spared, bindings = oracle.spared.format(reference=reference), slice_.target.program.bindings
     explanations = [
@@ -41,20 +41,22 @@ def verdict_columns(slice_: Slice, scores: Scores, settings: Settings) -> Verdic
         for index, status in enumerate(statuses)
     ]
     kind_of_kill = VerdictKind.DISAGREE if has_jury else VerdictKind.FAIL
+    kinds = (kind_of_kill, VerdictKind.PASS, VerdictKind.ERROR, VerdictKind.PASS)
+    is_bound = (scores.flags & ONLY_BOUNDED > 0) & (scores.distances < SAME)
     dissenters = (settings.mutated,) if has_jury else ()
     masks = scores.oracles.tolist()
     names_of = {mask: oracle_names(mask) for mask in set(masks)}
     return Verdict(
-        kind=column([kind_of_kill if each else VerdictKind.PASS for each in killed]),
+        kind=column([kinds[state] for state in states.tolist()]),
         status=column(statuses),
-        message=column(_messages(scores, explanations, has_jury, settings)),
+        message=column(_messages(scores, statuses, explanations, has_jury, settings)),
         majority=by_row([each.majority for each in slice_.controls], scores.shown_row.tolist()),
         dissenters=column([dissenters if each else () for each in killed]),
         branches=[
             _own_branch(scores, settings) if branch.name == settings.mutated else branch
             for branch in slice_.controls[0].branches
         ],
-        distance=distance_column(scores.distances),
+        distance=distance_column(np.where(is_bound, np.nan, scores.distances)),
         oracles=column(map(names_of.__getitem__, masks)),
         reason=column([each.reason if each else None for each in explanations]),
         shots_needed=column([each.shots_needed if each else None for each in explanations]),
@@ -74,26 +76,31 @@ def _has_jury(slice_: Slice, settings: Settings) -> bool:
 
 
 def _messages(
-    scores: Scores, explanations: Sequence[Explanation | None], has_jury: bool, settings: Settings
+    scores: Scores,
+    statuses: Sequence[Status],
+    explanations: Sequence[Explanation | None],
+    has_jury: bool,
+    settings: Settings,
 ) -> Iterator[str]:
     oracle, reference = ORACLES[settings.oracle], "jury" if has_jury else "control"
     alone = ""
     if not (has_jury or oracle.needs_expected):
         alone = f" This rests on a single voter, {settings.mutated}."
-    killed = f"Killed: {oracle.killed.format(reference=reference)}."
-    equivalent = f"Equivalent: no test could tell it from its control.{alone}"
+    usual = {
+        Status.KILLED: f"Killed: {oracle.killed.format(reference=reference)}.",
+        Status.EQUIVALENT: f"Equivalent: no test could tell it from its control.{alone}",
+        Status.ERROR: f"It could not be run: it is beyond what --engine {settings.engine} can do.",
+    }
     shown = scores.shown.comparisons
     has_witness = scores.killed & (shown.flags & oracle.checks & SHOWS_RULED_OUT > 0)
     witnesses = np.where(has_witness, shown.witnesses, b"").astype(str).tolist()
-    for explanation, witness, is_killed in zip(
-        explanations, witnesses, scores.killed.tolist(), strict=True
-    ):
+    for explanation, witness, status in zip(explanations, witnesses, statuses, strict=True):
         if witness:
             yield f"Killed: its shots show {witness}, which the {reference} rules out."
         elif explanation:
             yield explanation.sentence + alone
         else:
-            yield killed if is_killed else equivalent
+            yield usual[status]
 
 
 def _own_branch(scores: Scores, settings: Settings) -> AnswerSummary:

@@ -1,8 +1,9 @@
 """For mutants that no row killed: could any input tell them apart, and which row would?"""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
-from itertools import cycle, islice, product
+from itertools import count, cycle, islice
 from math import pi
 from random import Random
 from typing import NamedTuple
@@ -16,10 +17,11 @@ from quantum_transforms.cases.values import INPUT_LETTERS
 from quantum_transforms.circuit.bindings import Bindings
 from quantum_transforms.circuit.edit import Change
 from quantum_transforms.circuit.model import Circuit, Gate
-from quantum_transforms.engines.protocol import RowCircuit
+from quantum_transforms.engines.protocol import CannotSimulateError, RowCircuit
 from quantum_transforms.engines.selection import ChosenEngine
 from quantum_transforms.mutation.target import MutationTarget
 from quantum_transforms.records.suite import Candidate
+from quantum_transforms.scoring.candidates import candidate_rounds
 from quantum_transforms.seeds import derive_seed
 from quantum_transforms.settings import Settings
 from quantum_transforms.stats.comparisons import (
@@ -35,7 +37,8 @@ from quantum_transforms.verdicts.oracles.table import ORACLES
 _PROBES = 3
 # A difference on one input in millions leaves a trace this small on a random state.
 _TRACE = 1e-12
-_BASIS_CANDIDATES, _OTHER_CANDIDATES = 32, 16
+_MOST_PROBED_INPUTS = 24
+"""On more, a difference on one input leaves a trace that rounding would hide."""
 _MOST_SUGGESTED_SHOTS = 2**20
 
 
@@ -45,6 +48,11 @@ def random_state(qubits: Sequence[int], random: Random) -> list[Gate]:
         Gate("u3", (q,), (random.uniform(1, pi - 1), random.uniform(0, 2 * pi), 0.0))
         for q in qubits
     ]
+
+
+def _how_far(found: Comparisons) -> Array:
+    """The distances, with the least there can be for a mutant that is only known to differ."""
+    return np.where(np.isnan(found.distances) & (found.flags & DIFFERS > 0), SAME, found.distances)
 
 
 class Binding(NamedTuple):
@@ -59,21 +67,6 @@ def examined_bindings(bindings: Bindings) -> list[str]:
     return [bindings.first_key, *bindings.probes]
 
 
-def candidate_rows(size: int, num_bindings: int, seed: int) -> list[Candidate]:
-    """What suggestions are chosen from: the same for every slice of a program."""
-    random = Random(derive_seed(seed, "candidates", size))
-    if 2**size <= _BASIS_CANDIDATES:
-        basis = list(map("".join, product("01", repeat=size)))
-    else:
-        basis = [
-            "1" * size,
-            *("".join(random.choices("01", k=size)) for _ in range(_BASIS_CANDIDATES)),
-        ]
-    others = ("".join(random.choices(INPUT_LETTERS, k=size)) for _ in range(_OTHER_CANDIDATES))
-    inputs = dict.fromkeys([*basis, *others])
-    return [Candidate(letters, binding) for binding in range(num_bindings) for letters in inputs]
-
-
 class Diagnosis(NamedTuple):
     """One row for each mutant."""
 
@@ -82,7 +75,7 @@ class Diagnosis(NamedTuple):
     unprobed: Array
     """Whether it could not be tried on random inputs, and so cannot be called equivalent."""
     candidates: Array
-    """Whether each of the `candidate_rows` would kill it, at the usual shots."""
+    """Whether each of the `candidates` of the search would kill it, at the usual shots."""
     best_input: Array
     best_binding: Array
     best_shots: Array
@@ -108,9 +101,15 @@ class InputSearch:
     ) -> None:
         self.bindings, self.row, self.settings = bindings, row, settings
         self.qubits = row.inputs or ()
-        self.candidates = candidate_rows(len(self.qubits), len(bindings), settings.seed)
         # A suggested row must still kill when it shares alpha with the suite and other new rows.
         self.alpha = settings.alpha / max(100, 2 * suite_size)
+        self.is_wide = self._tested(
+            bindings[0].circuit, random_state(self.qubits, Random(0))
+        ).is_wide
+        self._rounds = candidate_rounds(
+            len(self.qubits), len(bindings), settings.seed, self.is_wide
+        )
+        self.candidates = [candidate for each in self._rounds for candidate in each]
 
     @classmethod
     def of(cls, target: MutationTarget, settings: Settings) -> "InputSearch":
@@ -134,14 +133,16 @@ class InputSearch:
         return self._engine(self.bindings[candidate.binding].circuit, gates).first.control()
 
     def _engine(self, circuit: Circuit, gates: Sequence[Gate]) -> ChosenEngine:
+        return ChosenEngine(self._tested(circuit, gates), self.settings.engine, only_exact=True)
+
+    def _tested(self, circuit: Circuit, gates: Sequence[Gate]) -> RowCircuit:
         settings = self.settings
         checks = ORACLES[settings.oracle].checks
         options = ComparisonOptions(
             settings.shots, self.alpha, seed=0, exhaustive=True, deciding_checks=checks
         )
-        branch = settings.specs[settings.mutated]
-        tested = RowCircuit(circuit, options, self.row.noise, tuple(gates), branch)
-        return ChosenEngine(tested, settings.engine, only_exact=True)
+        branch, dense_qubits = settings.specs[settings.mutated], settings.limits.dense_qubits
+        return RowCircuit(circuit, options, self.row.noise, tuple(gates), branch, dense_qubits)
 
     def probe(self, edits: Sequence[Change]) -> Array:
         """The largest distance on a few random input states and parameter values.
@@ -157,30 +158,24 @@ class InputSearch:
             if len(open_ := np.flatnonzero(distances < SAME)):
                 chosen = [edits[i] for i in open_.tolist()]
                 found = self.compare(chosen, random_state(self.qubits, random), binding)
-                distances[open_] = np.maximum(distances[open_], found.distances)
+                distances[open_] = np.maximum(distances[open_], _how_far(found))
         return distances
-
-    def differs_on_some_input(self, edits: Sequence[Change]) -> Array:
-        """For mutants that are the same on one input. Only a faint trace needs an input found."""
-        traces = self.probe(edits)
-        differs = ~(traces < SAME)
-        faint = np.flatnonzero(~differs & (traces > _TRACE))
-        differs[faint] = self.diagnose(
-            [edits[i] for i in faint.tolist()], np.zeros(len(faint), bool)
-        ).differs
-        return differs
 
     def diagnose(self, edits: Sequence[Change], reached: Array) -> Diagnosis:
         """`reached` marks the mutants that a row of the suite already tells from the control."""
         found = Diagnosis.blank(len(edits), self.candidates)
-        traces = np.ones(len(edits))
-        traces[~reached] = self.probe(
-            [edit for edit, seen in zip(edits, reached, strict=True) if not seen]
-        )
-        found.differs[:], found.unprobed[:] = traces >= SAME, np.isnan(traces)
-        may_differ = np.flatnonzero(~(traces <= _TRACE))
-        for column, candidate in enumerate(self.candidates if len(may_differ) else ()):
-            found.candidates[may_differ, column] = self._try(edits, may_differ, candidate, found)
+        if self.is_wide:
+            # Random states are slow here, and often impossible, so they come last.
+            unproved = np.flatnonzero(reached | ~self._proved_same(edits))
+            self._try_candidates(edits, unproved, found)
+            may_differ = self._probe_some(
+                edits, unproved[~(reached | found.differs)[unproved]], found
+            )
+        else:
+            unreached = self._probe_some(edits, np.flatnonzero(~reached), found)
+            may_differ = np.union1d(np.flatnonzero(reached), unreached)
+            self._try_candidates(edits, may_differ, found)
+        found.differs[reached] = True
         for index in may_differ.tolist() if self.qubits else ():
             if (
                 found.best_shots[index] == NO_SHOTS
@@ -190,6 +185,38 @@ class InputSearch:
                 unseen = may_differ[found.best_shots[may_differ] == NO_SHOTS]
                 self._try(edits, unseen, self._search(edits[index]), found)
         return found
+
+    def _proved_same(self, edits: Sequence[Change]) -> Array:
+        # Few runs need this, and it takes a while to import.
+        from quantum_transforms.engines.wide.proofs import same_on_all_inputs
+
+        proofs = (
+            same_on_all_inputs(c, self.qubits, rebound(edits)) for c, rebound in self.bindings
+        )
+        return np.asarray(np.all(list(proofs), axis=0))
+
+    def _probe_some(self, edits: Sequence[Change], chosen: Array, found: Diagnosis) -> Array:
+        """Returns those of the `chosen` that random states do not show to be the same."""
+        traces = np.full(len(chosen), np.nan)
+        if not self.is_wide:
+            traces = self.probe([edits[i] for i in chosen.tolist()])
+        elif len(self.qubits) <= _MOST_PROBED_INPUTS:
+            with suppress(CannotSimulateError):
+                traces = self.probe([edits[i] for i in chosen.tolist()])
+        found.differs[chosen], found.unprobed[chosen] = traces >= SAME, np.isnan(traces)
+        return np.asarray(chosen[~(traces <= _TRACE)])
+
+    def _try_candidates(self, edits: Sequence[Change], chosen: Array, found: Diagnosis) -> None:
+        columns = count()
+        for candidates in self._rounds:
+            for candidate, column in zip(candidates if len(chosen) else (), columns, strict=False):
+                try:
+                    found.candidates[chosen, column] = self._try(edits, chosen, candidate, found)
+                except CannotSimulateError:
+                    # On a wide circuit, what an engine can do depends on the input.
+                    if not self.is_wide:
+                        raise
+            chosen = chosen[~found.candidates[chosen].any(axis=1)]
 
     def _try(
         self, edits: Sequence[Change], chosen: Array, candidate: Candidate, found: Diagnosis
@@ -218,10 +245,10 @@ class InputSearch:
             self.qubits, Random(derive_seed(self.settings.seed, "search", edit.key))
         )
         letters, binding = "", len(self.bindings) - 1
-        for count in range(1, len(self.qubits) + 1):
+        for size in range(1, len(self.qubits) + 1):
             distances = {}
             for start in (letters + letter for letter in INPUT_LETTERS):
-                gates = (*preparation(self.qubits[:count], start), *rest[count:])
-                distances[start] = self.compare([edit], gates, binding).distances[0]
+                gates = (*preparation(self.qubits[:size], start), *rest[size:])
+                distances[start] = _how_far(self.compare([edit], gates, binding))[0]
             letters = max(distances, key=distances.__getitem__)
         return Candidate(letters, binding)

@@ -11,6 +11,7 @@ from quantum_transforms.cases.row import Row
 from quantum_transforms.circuit.packed import PackedProgram
 from quantum_transforms.engines.protocol import RowCircuit
 from quantum_transforms.engines.selection import ChosenEngine
+from quantum_transforms.engines.structure import with_structure
 from quantum_transforms.mutation.target import MutationTarget
 from quantum_transforms.seeds import derive_seed
 from quantum_transforms.settings import Settings
@@ -29,7 +30,10 @@ def job_for(name: str, given: Row, program: PackedProgram | None, settings: Sett
         circuit = program.circuit(row.binding)
     circuit = prepared(row.noise.apply(circuit), preparation(row.inputs, row.input))
     seed = derive_seed(settings.seed, name, circuit.fingerprint)
-    return Job(circuit, settings.shots_of(row), seed, row.output_format)
+    job = Job(
+        circuit, settings.shots_of(row), seed, row.output_format, settings.limits.dense_qubits
+    )
+    return with_structure(job)
 
 
 def answer_rows(
@@ -55,9 +59,13 @@ def options_for(
 
 def engine_for(target: MutationTarget, given: Row, settings: Settings) -> ChosenEngine:
     """For one row of the target's suite."""
+    return ChosenEngine(row_circuit(target, given, settings), settings.engine)
+
+
+def row_circuit(target: MutationTarget, given: Row, settings: Settings) -> RowCircuit:
     row = settings.as_seen_by(settings.mutated, given)
     circuit = target.program.circuit(row.binding)
     identity = (circuit.fingerprint, row.inputs, row.input, row.noise)
     options = options_for(row, len(target.rows), settings, *identity)
     gates, branch = preparation(row.inputs, row.input), settings.specs[settings.mutated]
-    return ChosenEngine(RowCircuit(circuit, options, row.noise, gates, branch), settings.engine)
+    return RowCircuit(circuit, options, row.noise, gates, branch, settings.limits.dense_qubits)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from quantum_transforms.cases.case import Case
 from quantum_transforms.cases.row import Row
 from quantum_transforms.circuit.packed import PackedProgram
+from quantum_transforms.engines.cost import Cost
 from quantum_transforms.mutation.config_operators import ConfigMutant
 from quantum_transforms.mutation.protocol import MutantRange, ranges_of_keys
 from quantum_transforms.mutation.target import MutationTarget
@@ -42,6 +43,10 @@ class PreparedCase(NamedTuple):
     """How many mutants each operator makes of the case, sampled or not."""
     checkpoint: bytes | None = None
     """Its verdicts, if it was judged before. No branch then runs it."""
+    is_wide: bool = False
+    """Whether the branches need other methods for it than those that hold the whole state."""
+    cost: Cost | None = None
+    """Of its gate mutants, each on all the rows."""
 
     @classmethod
     def invalid(cls, case: Case, problem: str) -> "PreparedCase":

@@ -13,7 +13,15 @@ def row_problem(row: Row, program: Circuit | None, settings: Settings) -> str | 
                 f"circuit.inputs names qubit {max(row.inputs)}, but the program has the qubits "
                 f"0 to {program.num_qubits - 1}."
             )
-        used = touched_qubits(program.gates).union(row.inputs) if row.inputs else ()
+        is_noisy, limits = row.noise.model != "none", settings.limits
+        used = (
+            touched_qubits(program.gates).union(row.inputs or ()) if row.inputs or is_noisy else ()
+        )
+        if is_noisy and len(used) > limits.dense_qubits:
+            return (
+                f"Noise can be simulated on at most {limits.dense_qubits} qubits, and this program "
+                f"uses {len(used)}. Remove sim.noise_model, or use fewer qubits."
+            )
         if len(used) > settings.max_qubits:
             return (
                 f"With circuit.inputs it uses {len(used)} qubits, and the limit is "
@@ -24,7 +32,7 @@ def row_problem(row: Row, program: Circuit | None, settings: Settings) -> str | 
         for branch in settings.specs:
             if search := settings.as_seen_by(branch, row).grover:
                 size = len(search.marked_state)
-                settings.limits.check_qubits(size)
+                settings.limits.dense().check_qubits(size)
                 zeros = search.marked_state.count("0")
                 settings.limits.check_gates(size + search.iterations * (4 * size + 2 * zeros + 6))
     except ProgramError as error:

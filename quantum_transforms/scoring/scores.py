@@ -9,12 +9,20 @@ import numpy as np
 from quantum_transforms.arrays import Array
 from quantum_transforms.circuit.edit import Change
 from quantum_transforms.engines.protocol import CannotSimulateError
+from quantum_transforms.engines.table import NATIVE
 from quantum_transforms.limits import MAX_SHOTS
 from quantum_transforms.mutation.target import MutationTarget
 from quantum_transforms.scoring.input_search import Diagnosis, InputSearch
 from quantum_transforms.scoring.jobs import engine_for
 from quantum_transforms.settings import Settings
-from quantum_transforms.stats.comparisons import NO_SHOTS, SHOT_LEVELS, Comparisons, shots_for
+from quantum_transforms.stats.comparisons import (
+    DIFFERS,
+    NO_SHOTS,
+    NOT_SIMULATED,
+    SHOT_LEVELS,
+    Comparisons,
+    shots_for,
+)
 from quantum_transforms.stats.histogram import SAME
 from quantum_transforms.verdicts.observation import Observation
 from quantum_transforms.verdicts.oracles.table import ORACLES, killing_oracles, mask_of
@@ -52,6 +60,15 @@ class Scores(NamedTuple):
     def killed(self) -> Array:
         return np.asarray(self.kills.any(axis=1))
 
+    @property
+    def untried(self) -> Array:
+        """No row killed it, and on some row no engine could run it."""
+        return np.asarray(~self.killed & (self.flags & NOT_SIMULATED > 0))
+
+    @property
+    def survived(self) -> Array:
+        return np.asarray(~self.killed & ~self.equivalent & ~self.untried)
+
     def to_bytes(self) -> bytes:
         file = io.BytesIO()
         for array in (*self.shown.comparisons, self.shown.engines, *self.diagnosis, *self[2:]):
@@ -79,7 +96,7 @@ def score(changes: Sequence[Change], target: MutationTarget, settings: Settings)
         chosen = target.rebound([changes[each] for each in tried.tolist()], row.binding)
         gathered.add(index, tried, engine_for(target, row, settings).compare(chosen))
     distances = np.where(gathered.ran.all(axis=1), gathered.distances, np.nan)
-    diagnosis, distances = _diagnose(changes, gathered.alive, distances, target, settings)
+    diagnosis, distances = _diagnose(changes, gathered, distances, target, settings)
     fewest = gathered.fewest_shots
     return Scores(
         shown=gathered.shown,
@@ -123,7 +140,7 @@ class _Gathered:
         shows_more = self.alive[tried] & (killed | is_farther | (index == 0))
         self.shown.put(tried[shows_more], seen.take(shows_more))
         self.shown_row[tried[shows_more]] = index
-        self.flags[tried] |= found.flags
+        self.flags[tried] |= found.flags | NOT_SIMULATED * (seen.engines == b"")
         self.oracles[tried] |= oracles
         self.distances[tried] = np.maximum(self.distances[tried], found.distances)
         self.ran[tried, index], self.kills[tried, index] = True, killed
@@ -143,7 +160,7 @@ def _shots_needed(powers: Array, shots: int) -> Array:
 
 def _diagnose(
     changes: Sequence[Change],
-    alive: Array,
+    gathered: _Gathered,
     distances: Array,
     target: MutationTarget,
     settings: Settings,
@@ -151,9 +168,13 @@ def _diagnose(
     """Also gives the distances: unknown where other inputs may show more, and cannot be tried."""
     search = InputSearch.of(target, settings)
     diagnosis = Diagnosis.blank(len(changes), search.candidates)
-    reached = distances >= SAME
+    alive, is_simulated = gathered.alive, ~np.isnan(distances)
+    # On a wide circuit an engine may know that a mutant differs, though not how far.
+    if search.is_wide and settings.engine != NATIVE:
+        is_simulated = gathered.flags & NOT_SIMULATED == 0
+    reached = np.where(np.isnan(distances), gathered.flags & DIFFERS > 0, distances >= SAME)
     has_other_inputs = bool(search.row.inputs or search.row.parameters)
-    chosen = np.flatnonzero(alive & ~np.isnan(distances) & (reached | has_other_inputs))
+    chosen = np.flatnonzero(alive & is_simulated & (reached | has_other_inputs))
     if not len(chosen) or search.row.path is None:
         return diagnosis, distances
     try:

@@ -57,21 +57,21 @@ def partition_tallies(rows: Sequence[Row], scores: Scores) -> Tallies:
     if len(set(partitions)) == 1:
         return {}
     tallies: Tallies = {}
-    equivalent = int(scores.equivalent.sum())
+    equivalent, untried = int(scores.equivalent.sum()), int(scores.untried.sum())
     for partition in filter(None, set(partitions)):
         own_kills = scores.kills[:, [each == partition for each in partitions]]
         killed = int(own_kills.any(axis=1).sum())
         tallies[Group(Dimension.PARTITION, Kind.GATE, partition)] = {
             Status.KILLED: killed,
             Status.EQUIVALENT: equivalent,
-            Status.SURVIVED: len(scores.kills) - killed - equivalent,
-        }
+            Status.SURVIVED: len(scores.kills) - killed - equivalent - untried,
+        } | ({Status.ERROR: untried} if untried else {})
     return tallies
 
 
 def suite_kills(target: MutationTarget, scores: Scores) -> SuiteKills:
     found, killed = scores.diagnosis, scores.killed
-    survived = ~killed & ~scores.equivalent
+    survived = scores.survived
     has_usual_remedy = survived & found.candidates.any(axis=1)
     others = survived & ~has_usual_remedy
     inputs = found.best_input[others].astype(str).tolist()

@@ -3,11 +3,13 @@
 from math import isnan
 from typing import NamedTuple
 
+import numpy as np
+
 from quantum_transforms.circuit.bindings import Bindings
 from quantum_transforms.limits import MAX_SHOTS
 from quantum_transforms.scoring.input_search import Diagnosis, examined_bindings
 from quantum_transforms.scoring.scores import SHOTS_ARE_NO_HELP, Scores
-from quantum_transforms.stats.comparisons import DIFFERS, NO_SHOTS, TOO_CLOSE_TO_CALL
+from quantum_transforms.stats.comparisons import DIFFERS, NO_SHOTS, TOO_CLOSE_TO_CALL, UNDECIDED
 from quantum_transforms.stats.histogram import SAME
 from quantum_transforms.verdicts.status import Reason, survival_reason
 
@@ -24,18 +26,24 @@ def explain_survivor(scores: Scores, index: int, spared: str, bindings: Bindings
     """`spared` is the oracle's phrase for a mutant that it does not kill."""
     distance, needed = float(scores.distances[index]), int(scores.shots_needed[index])
     flags = int(scores.flags[index])
+    if flags & UNDECIDED:
+        why = "its outcomes are too many to list, so the oracle could not be decided"
+        fact = "It does differ from its control." if flags & DIFFERS else "It may be equivalent."
+        return Explanation(Reason.UNKNOWN, f"Survived: {why}. {fact}")
     is_too_close = isnan(distance) and bool(flags & TOO_CLOSE_TO_CALL)
     differs: bool | None = distance >= SAME
     if isnan(distance):
         differs = True if flags & DIFFERS else None
     reason = survival_reason(differs, is_too_close or needed != SHOTS_ARE_NO_HELP)
-    if isnan(distance):
+    # An engine that could estimate the shots has not just sampled.
+    if isnan(distance) and (differs is None or np.isnan(scores.powers[index, 0])):
         why = _why_at_unknown_distance(reason, is_too_close, spared)
         return Explanation(reason, f"Survived at an unknown distance: {why}")
     if reason is Reason.NOT_REACHED:
         other = _other_test(scores.diagnosis, index, bindings)
         return Explanation(reason, f"Survived: no test reaches it, though {other} would show it.")
-    opening = f"Survived at distance {distance:.3g} from its control: {spared}."
+    apart = "an unknown distance" if isnan(distance) else f"distance {distance:.3g}"
+    opening = f"Survived at {apart} from its control: {spared}."
     if reason is Reason.WEAK_ASSERTION:
         return Explanation(reason, f"{opening} {_TOO_WEAK}")
     if needed == NO_SHOTS:

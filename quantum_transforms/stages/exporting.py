@@ -8,7 +8,7 @@ from quantum_transforms.mutation.export import Export, why_not_exportable
 from quantum_transforms.mutation.export_mark import source_hash
 from quantum_transforms.records.batch import Batch, ExportError
 from quantum_transforms.stages.dispatch import Dispatch
-from quantum_transforms.stages.expanding import expand_case
+from quantum_transforms.stages.expanding import prepare_case
 
 
 def remove_outdated(
@@ -17,7 +17,9 @@ def remove_outdated(
     """`outdated` is from `Export.check_folder`. A program that cannot be read keeps its export."""
     left = {source: paths for source, paths in outdated.items() if paths}
     for case in cases:
-        if source_hash(case) in left and any(each.programs for each in expand_case(case, dispatch)):
+        if source_hash(case) in left and any(
+            each.programs for each in prepare_case(case, dispatch)
+        ):
             dispatch.storage.delete(left.pop(source_hash(case)))
 
 

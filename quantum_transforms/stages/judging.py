@@ -9,7 +9,7 @@ from quantum_transforms.records.batch import Batch
 from quantum_transforms.records.tally import Counted
 from quantum_transforms.scoring.case_records import case_batch
 from quantum_transforms.scoring.judging import Replies, judge_variants
-from quantum_transforms.scoring.planning import audit_mutants, plan_slices
+from quantum_transforms.scoring.planning import audit_mutants, auditor_of, plan_slices
 from quantum_transforms.scoring.prepared_case import PreparedCase
 from quantum_transforms.scoring.slices import Slice, SlicePlan, slices_of
 from quantum_transforms.stages.branching import missing_answer
@@ -70,16 +70,17 @@ def _plan(
     settings = dispatch.settings
     if not prepared.selection.size or prepared.failed_control(verdicts):
         return SlicePlan.unscored(prepared, settings)
-    answers = [answer for answer in replies[settings.mutated][: len(prepared.case.rows)] if answer]
-    setups = [WITH_ENGINES, dispatch.framework(settings.mutated)]
+    auditor = auditor_of(prepared, replies, settings)
+    answers = [answer for answer in replies[auditor][: len(prepared.case.rows)] if answer]
+    setups = [WITH_ENGINES, dispatch.framework(auditor)]
     try:
         allowed = _CASES_PER_ANSWER * len(answers)
-        plan, keys = dispatch.call(setups, plan_slices, prepared, answers, cases=allowed)
+        plan, keys = dispatch.call(setups, plan_slices, prepared, auditor, answers, cases=allowed)
     except TaskError as error:
         return SlicePlan.unscored(prepared, settings, f"Its mutants could not be prepared. {error}")
     target, unreadable = with_files_read(prepared.target(settings), keys, dispatch)
     keys = [key for key in keys if key not in unreadable]
-    checks = dispatch.call_for_each(setups, audit_mutants, keys, target)
+    checks = dispatch.call_for_each(setups, audit_mutants, keys, target, auditor)
     return _after_audit(plan, dict(zip(keys, checks, strict=True)))
 
 

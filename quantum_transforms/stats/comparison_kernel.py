@@ -22,6 +22,7 @@ from quantum_transforms.kernels.simd import (
     where_above,
     widen,
 )
+from quantum_transforms.kernels.words import GOLDEN, random_word, scramble
 from quantum_transforms.stats.comparisons import (
     FAILS_ASSERTION,
     KEPT,
@@ -39,7 +40,6 @@ from quantum_transforms.stats.power import estimate_powers
 
 _MOST_ROWS_TO_FLATTEN = 128
 _DUST = 1e-24
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Reference(NamedTuple):
@@ -94,15 +94,7 @@ class Workspace(NamedTuple):
 
 
 @inner
-def scramble(state: Any) -> Any:
-    """The output function of the SplitMix64 generator (Steele, Lea and Flood)."""
-    state = (state ^ state >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    state = (state ^ state >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return state ^ state >> np.uint64(31)
-
-
-@inner
-def _rank(outcomes: Array, weights: Array, outcome: int, weight: float) -> None:
+def rank(outcomes: Array, weights: Array, outcome: int, weight: float) -> None:
     """Puts an outcome into a list of the heaviest, whose last it outweighs."""
     place = KEPT - 1
     while place and weight > weights[place - 1]:
@@ -130,7 +122,7 @@ def compare_exact(
         if any_above(own, to_beat):
             for outcome in range(start, start + LANES):
                 if weights[outcome] > probabilities[KEPT - 1]:
-                    _rank(likeliest, probabilities, outcome, weights[outcome])
+                    rank(likeliest, probabilities, outcome, weights[outcome])
             to_beat = splat(weights, probabilities[KEPT - 1])
         # Rows without weight are left out of the search for each shot.
         mass = lane_sum(widen(own))
@@ -174,7 +166,7 @@ def _draw(work: Workspace, seed: Any) -> None:
     remaining = work.search[0]
     unit = cumulative[remaining - 1] * 2.0**-53
     for shot in range(len(drawn)):
-        bits = scramble(seed + np.uint64(shot) * _GOLDEN) >> np.uint64(11)
+        bits = random_word(seed, shot) >> np.uint64(11)
         uniforms[shot], drawn[shot] = np.int64(bits) * unit, 0
     # A binary search of all shots in step: no branch to mispredict, and the loads overlap.
     while remaining > 1:
@@ -236,7 +228,7 @@ def sample_and_test(
     commonest, kept = comparisons.commonest[row], comparisons.counts[row]
     for outcome in seen:
         if counts[outcome] > kept[KEPT - 1]:
-            _rank(commonest, kept, ZERO + outcome, float(counts[outcome]))
+            rank(commonest, kept, ZERO + outcome, float(counts[outcome]))
         counts[outcome] = 0
 
 
@@ -273,13 +265,21 @@ def estimate_power(
 
 @entry
 def compare_weights(
-    work: Workspace, seed: Any, reference: Reference, comparisons: Comparisons
+    work: Workspace,
+    seed: Any,
+    reference: Reference,
+    comparisons: Comparisons,
+    row: int,
+    needs_powers: bool,
 ) -> None:
-    """The whole comparison of `work.weights`, into the first row of `comparisons`."""
-    total = work.weights.sum()
-    compare_exact(work, total, reference, comparisons, ZERO)
-    sample_and_test(work, seed, reference, comparisons, ZERO, comparisons.distances[0] >= SAME)
-    estimate_power(work, total, reference, comparisons, ZERO, total > 0)
+    """The whole comparison of `work.weights`, into one row of `comparisons`."""
+    sums = widen(splat(work.weights, 0.0))
+    for start in range(0, len(work.weights), LANES):
+        sums = sums + widen(load(work.weights, start))
+    total = lane_sum(sums)
+    compare_exact(work, total, reference, comparisons, row)
+    sample_and_test(work, seed, reference, comparisons, row, comparisons.distances[row] >= SAME)
+    estimate_power(work, total, reference, comparisons, row, needs_powers)
 
 
 @entry
@@ -292,5 +292,5 @@ def check_counts(test: FitTest, work: Workspace, seen: Array) -> int:
 def mutant_seeds(seed: Any, keys: Array) -> Array:
     seeds = np.zeros(len(keys), np.uint64)
     for index in range(len(keys)):
-        seeds[index] = scramble(seed ^ scramble(np.uint64(keys[index]) + _GOLDEN))
+        seeds[index] = scramble(seed ^ scramble(np.uint64(keys[index]) + GOLDEN))
     return seeds

@@ -28,6 +28,12 @@ NEAR_A_TIE = 32
 """Single precision cannot tell its most likely outcomes, so it has to be simulated again."""
 TOO_CLOSE_TO_CALL = 64
 """The oracle goes by the most likely outcome, and samples could not tell which that is."""
+UNDECIDED = 128
+"""The run's oracle asks what cannot be worked out, since the outcomes are too many to list."""
+ONLY_BOUNDED = 256
+"""Its distance is proved to be under `SAME`, and what stands for it is that bound."""
+NOT_SIMULATED = 512
+"""No engine could run it."""
 
 FAILS_ON_SHOTS = SHOWS_RULED_OUT | MISFITS
 

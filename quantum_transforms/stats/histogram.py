@@ -72,6 +72,19 @@ class Histogram:
         return cls.summed(width, codes, np.array(list(by_bitstring.values())))
 
     @classmethod
+    def of_bits(cls, bits: NDArray[Any], weights: NDArray[Any]) -> "Histogram":
+        """Returns one from `bits`, which has a line of 0 and 1 for each of the `weights`."""
+        width, packed = bits.shape[1], np.packbits(bits, axis=1)
+        codes = [int.from_bytes(line.tobytes()) >> -width % 8 for line in packed]
+        return cls.summed(width, np.array(codes, code_type(width)), weights)
+
+    def bits(self) -> NDArray[np.uint8]:
+        """Returns a line of 0 and 1 for each outcome."""
+        size = -(-self.width // 8)
+        packed = np.frombuffer(b"".join(code.to_bytes(size) for code in self.codes.tolist()), "u1")
+        return np.unpackbits(packed.reshape(-1, size), axis=1)[:, -self.width :]
+
+    @classmethod
     def measured(cls, probabilities: NDArray[Any], places: Sequence[int | None]) -> "Histogram":
         """Returns one from the `probabilities` of basis states. `outcome_codes` has `places`."""
         read = list(dict.fromkeys(place for place in places if place is not None))

@@ -1,6 +1,7 @@
 """Builds what mutants are held against, and compares distributions that are given whole."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -14,8 +15,10 @@ from quantum_transforms.stats.comparison_kernel import (
     mutant_seeds,
 )
 from quantum_transforms.stats.comparisons import NO_OUTCOME, ComparisonOptions, Comparisons
-from quantum_transforms.stats.fit import FITS, fit_test, varying_bits
+from quantum_transforms.stats.fit import FITS, FitTest, fit_test, varying_bits
 from quantum_transforms.stats.histogram import TIE, Histogram
+
+_BY_OUTCOME = ("depth_of", "bits_of", "level_of")
 
 
 def build_reference(
@@ -39,11 +42,28 @@ def _padded(values: Array, dtype: type = np.float64) -> Array:
     return padded
 
 
-def _reference_over(codes: Array, control: Histogram, options: ComparisonOptions) -> Reference:
+def reference_over(codes: Array, control: Histogram, options: ComparisonOptions) -> Reference:
     def spread(histogram: Histogram) -> Array:
         return _padded(histogram.weights_at(codes) / histogram.total)
 
     return build_reference(spread(control), _padded(varying_bits(codes), np.int32), options, spread)
+
+
+def widened(reference: Reference, size: int) -> Reference:
+    """With room for more outcomes, all of which it rules out."""
+
+    def longer(values: Array, filler: int = 0) -> Array:
+        return np.pad(values, (0, size - len(values)), constant_values=filler)
+
+    def wider(fit: FitTest) -> FitTest:
+        by_outcome: dict[str, Any] = {name: longer(getattr(fit, name)) for name in _BY_OUTCOME}
+        return fit._replace(cell_of=longer(fit.cell_of, -1), **by_outcome)
+
+    return reference._replace(
+        control=longer(reference.control),
+        fit=wider(reference.fit),
+        expected_fit=wider(reference.expected_fit),
+    )
 
 
 def compare_distribution(
@@ -51,12 +71,11 @@ def compare_distribution(
 ) -> tuple[Comparisons, Array]:
     """One row of results, and the code of each outcome that it refers to. Widths must be equal."""
     codes, _, weights = control.beside(mutant)
-    reference = _reference_over(codes, control, options)
+    reference = reference_over(codes, control, options)
     work, comparisons = Workspace.sized(reference, options.shots), Comparisons.empty(1)
     work.weights[: len(weights)] = weights
-    compare_weights(
-        work, mutant_seeds(np.uint64(options.seed), np.array([key]))[0], reference, comparisons
-    )
+    seed = mutant_seeds(np.uint64(options.seed), np.array([key]))[0]
+    compare_weights(work, seed, reference, comparisons, 0, True)
     return comparisons.close(), codes
 
 
@@ -66,7 +85,7 @@ def counts_fit(distribution: Histogram, counts: Histogram, alpha: float) -> bool
         return False
     codes, _, observed = distribution.beside(counts)
     shots = int(counts.total)
-    reference = _reference_over(codes, distribution, ComparisonOptions(shots, alpha, seed=0))
+    reference = reference_over(codes, distribution, ComparisonOptions(shots, alpha, seed=0))
     work = Workspace.sized(reference, shots)
     work.counts[: len(observed)] = observed
     return check_counts(reference.fit, work, np.flatnonzero(observed).astype(np.uint32)) == FITS

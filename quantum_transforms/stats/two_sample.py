@@ -1,7 +1,6 @@
 """Compares two samples, for circuits that have no exact distribution."""
 
-from itertools import combinations
-from typing import Any
+from itertools import chain, combinations, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,17 +23,21 @@ def samples_differ(first: Histogram, second: Histogram, alpha: float) -> bool:
         return True
     codes, own, other = first.beside(second)
     pooled = own + other
-    events = _events(codes, pooled, first.width)
-    hits, among = events @ own, (pooled.sum(), events @ pooled, own.sum())
+    events = _events(Histogram(first.width, codes, pooled))
+    # Unlike a product of matrices, this makes no wider copy of the events.
+    hits, totals = (np.einsum("eo,o->e", events, counts) for counts in (own, pooled))
+    among = pooled.sum(), totals, own.sum()
     tails = np.minimum(hypergeom.cdf(hits, *among), hypergeom.sf(hits - 1, *among))
     return bool(2 * len(events) * tails.min() < alpha)
 
 
-def _events(codes: NDArray[Any], pooled: NDArray[Any], width: int) -> NDArray[np.bool_]:
+def _events(pooled: Histogram) -> NDArray[np.bool_]:
     """For each event, the outcomes in it: common ones alone, rare ones together, bits, parities."""
-    common = np.argsort(-pooled, kind="stable")[:_MOST_SINGLE_OUTCOMES]
-    events = [np.arange(len(codes)) == outcome for outcome in common]
-    events += [pooled <= most for most in (1, 4, 16)]
-    bits = [(codes >> place & 1).astype(bool) for place in range(width)]
-    bits = [bit for bit in bits if bit.any() and not bit.all()]
-    return np.array(events + bits + [a ^ b for a, b in combinations(bits[:_MOST_BITS_IN_PAIRS], 2)])
+    common = np.argsort(-pooled.weights, kind="stable")[:_MOST_SINGLE_OUTCOMES]
+    events = [np.arange(len(pooled.codes)) == outcome for outcome in common]
+    events += [pooled.weights <= most for most in (1, 4, 16)]
+    bits = [bit for bit in pooled.bits().T[::-1].astype(bool) if bit.any() and not bit.all()]
+    pairs = chain(
+        combinations(bits[:_MOST_BITS_IN_PAIRS], 2), pairwise(bits[_MOST_BITS_IN_PAIRS - 1 :])
+    )
+    return np.array(events + bits + [a ^ b for a, b in pairs])

@@ -7,6 +7,7 @@
 The jury runs once for a case. Its gate mutants follow in slices, once the control has passed.
 """
 
+import logging
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from quantum_transforms import progress
 from quantum_transforms.branches.answers import BranchStatus
 from quantum_transforms.cases.case import Case
 from quantum_transforms.errors import UsageError, unknown_name
+from quantum_transforms.report.estimate import describe_scoring
 from quantum_transforms.runner.concurrency import FlatMapInWorkers
 from quantum_transforms.scoring.prepared_case import PreparedCase
 from quantum_transforms.scoring.slices import Slice
@@ -27,6 +29,7 @@ from quantum_transforms.stages.scoring import score_slice
 from quantum_transforms.transforms.stage import KEYED, Stage, count_case, count_records
 
 _CASE = ""
+_LOG = logging.getLogger(__name__)
 
 
 class ExpandMutants(Stage):
@@ -54,10 +57,23 @@ class ExpandMutants(Stage):
         dispatch = self.dispatch
 
         def expand(case: Case) -> Iterator[tuple[str, PreparedCase]]:
-            for prepared in expand_case(case, dispatch):
+            prepared_cases = expand_case(case, dispatch)
+            _announce(case, prepared_cases, dispatch.settings)
+            for prepared in prepared_cases:
                 yield f"{dispatch.settings.run_id}-{prepared.case.case_id}", prepared
 
         return cases | FlatMapInWorkers(expand, self.settings).with_output_types(KEYED)
+
+
+def _announce(case: Case, prepared_cases: list[PreparedCase], settings: Settings) -> None:
+    """A launcher that shares this process adds the costs up. Elsewhere each goes to the log."""
+    costs = [(each.selection.size, each.cost) for each in prepared_cases if each.cost]
+    costs = [(size, cost) for size, cost in costs if size]
+    for listener in progress.listeners:
+        listener(costs)
+    if costs and not progress.listeners:
+        is_sample = settings.mutants_per_row is not None
+        _LOG.info("%s: %s", case.case_id, describe_scoring(costs, 1, is_sample))
 
 
 class RunBranch(Stage):

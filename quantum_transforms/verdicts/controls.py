@@ -6,13 +6,16 @@ from typing import NamedTuple
 from quantum_transforms.branches.answers import Answer, BranchStatus, Resample, most_precise, voters
 from quantum_transforms.cases.row import Row
 from quantum_transforms.errors import listing
-from quantum_transforms.stats.histogram import Histogram
+from quantum_transforms.stats.distribution import Distribution, first_ruled_out
+from quantum_transforms.stats.histogram import TIE, Histogram
 from quantum_transforms.verdicts.consensus import majority
 from quantum_transforms.verdicts.expectation import describe_miss, describe_top, expectation, is_met
 from quantum_transforms.verdicts.status import Status, VerdictKind
 from quantum_transforms.verdicts.verdict import Verdict, error_verdict
 
 KEPT_OF_CONTROL = 4096
+
+_MOST = 0.5 + TIE
 
 
 class RowResults(NamedTuple):
@@ -22,6 +25,10 @@ class RowResults(NamedTuple):
     shots: int
     answers: Sequence[Answer]
     resample: Resample
+    exact: Distribution | None = None
+    """Our engine's, for a circuit whose branches can at best draw a few shots."""
+    misfits: Sequence[str] = ()
+    """The branches whose answers do not fit it."""
 
     def who_gives(self) -> str:
         """The start of a sentence that ends in an outcome."""
@@ -42,6 +49,8 @@ def judge_control(results: RowResults, exact: Callable[[Answer], Histogram | Non
     verdict, leader = judge_consensus(results, KEPT_OF_CONTROL)
     expected = expectation(results.row.expected)
     if not leader or expected is None:
+        return verdict
+    if isinstance(expected, str) and results.exact and results.exact.probability(expected) > _MOST:
         return verdict
     is_passed = is_met(expected, leader, results.shots, results.resample)
     # Shots cannot tell a near miss or a tie from a hit.
@@ -73,11 +82,21 @@ def judge_consensus(results: RowResults, kept: int) -> tuple[Verdict, Answer | N
         causes = " ".join(f"{each.name}: {each.message}" for each in broken or results.answers)
         opening = "A branch failed." if broken else "No branch could run it."
         return error_verdict(f"{opening} {causes}", branches), None
+    if results.exact and results.misfits:
+        message = _describe_misfits(results, results.exact) + results.abstentions()
+        names = tuple(results.misfits)
+        dissent = Verdict(VerdictKind.DISAGREE, Status.CONTROL_DISSENT, message, None, names)
+        return dissent._replace(branches=branches), None
     group = majority(voting, results.resample, by_top=results.row.is_noisy_search)
     leader = most_precise(group) if group else None
     top = leader.histogram.top() if leader else None
     if leader and len(group) == len(voting):
-        message = f"{results.who_gives()} {describe_top(leader.histogram)}.{results.abstentions()}"
+        if listed := results.exact.listed() if results.exact else None:
+            leader, top = leader._replace(probabilities=listed), listed.top()
+        found = describe_top(leader.histogram)
+        if results.exact and not listed:
+            found, top = "shots that fit its exact distribution, which is too large to list", None
+        message = f"{results.who_gives()} {found}.{results.abstentions()}"
         return Verdict(VerdictKind.PASS, Status.CONTROL, message, top, branches=branches), leader
     dissenters = [answer for answer in voting if not any(answer is member for member in group)]
     message = _describe_dissent(dissenters, group) + results.abstentions()
@@ -99,3 +118,15 @@ def _describe_dissent(dissenters: list[Answer], group: list[Answer]) -> str:
         return f"The branches disagree, and there is no majority: {'; '.join(views)}."
     agreeing = listing([answer.name for answer in group])
     return f"{agreeing} agree on {describe_top(first.histogram)}, but {'; '.join(views)}."
+
+
+def _describe_misfits(results: RowResults, exact: Distribution) -> str:
+    views = []
+    for answer in voters(results.answers):
+        if answer.name not in results.misfits:
+            views.append(f"{answer.name} fits it")
+        elif witness := first_ruled_out(exact, answer.histogram):
+            views.append(f"{answer.name} gives {witness}, which it rules out")
+        else:
+            views.append(f"{answer.name} does not fit it")
+    return f"The branches are held against our engine's exact distribution: {'; '.join(views)}."

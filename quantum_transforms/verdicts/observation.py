@@ -28,6 +28,7 @@ from quantum_transforms.stats.comparisons import (
 )
 from quantum_transforms.stats.distribution import Distribution, first_ruled_out
 from quantum_transforms.stats.histogram import SAME, Histogram
+from quantum_transforms.stats.outcomes import COMMONEST, LIKELIEST, WITNESS, spell
 from quantum_transforms.stats.reference import compare_distribution, counts_fit
 from quantum_transforms.verdicts.consensus import distributions_differ
 from quantum_transforms.verdicts.top_outcome import MOST_ROUNDS, certain, tops_differ
@@ -57,10 +58,25 @@ class Observation(NamedTuple):
         return cls(comparisons._replace(**outcomes), np.full(len(comparisons.flags), engine, "S32"))
 
     @classmethod
+    def spelled(
+        cls, comparisons: Comparisons, shown: Array, places: Array, engine: str
+    ) -> "Observation":
+        """`shown` has the words of each outcome that `comparisons` refers to. See `Outcomes`."""
+        known = np.column_stack([getattr(comparisons, field) for field in _OUTCOME_FIELDS]) >= 0
+        texts = spell(shown, known, places).view(f"S{len(places)}")[..., 0]
+        named = comparisons._replace(
+            witnesses=texts[:, WITNESS],
+            likeliest=texts[:, LIKELIEST:COMMONEST],
+            commonest=texts[:, COMMONEST:],
+        )
+        return cls(named, np.full(len(texts), engine, "S32"))
+
+    @classmethod
     def blank(cls, size: int, width: int, engine: str = "") -> "Observation":
         comparisons = Comparisons.empty(size)
         comparisons.distances[:] = np.nan
-        return cls.named(comparisons, lambda outcomes: outcomes, width, engine)
+        texts = {f: np.zeros(getattr(comparisons, f).shape, f"S{width}") for f in _OUTCOME_FIELDS}
+        return cls(comparisons._replace(**texts), np.full(size, engine, "S32"))
 
     def put(self, rows: Any, others: "Observation") -> None:
         self.comparisons.put(rows, others.comparisons)

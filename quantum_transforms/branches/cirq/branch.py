@@ -6,10 +6,10 @@ import cirq
 import numpy as np
 
 from quantum_transforms.branches.cirq import importing
-from quantum_transforms.branches.cirq.circuits import cirq_operations, native_circuit
+from quantum_transforms.branches.cirq.circuits import cirq_operations
 from quantum_transforms.branches.cirq.importing import gates_from_cirq
 from quantum_transforms.branches.cirq.routes import ROUTES
-from quantum_transforms.branches.cirq.steps import sample
+from quantum_transforms.branches.cirq.sampling import sample_job
 from quantum_transforms.branches.protocol import (
     Branch,
     ImportedCircuit,
@@ -30,6 +30,7 @@ _MOST_NOISY_WIRES = 10
 
 class CirqBranch(Branch):
     name = "cirq"
+    takes_wide_circuits = True
 
     def grover(self, search: Grover) -> Circuit:
         qubits = cirq.LineQubit.range(len(search.marked_state))
@@ -65,10 +66,9 @@ class CirqBranch(Branch):
         return ROUTES
 
     def run(self, job: Job) -> Result:
-        static = static_form(job.circuit, _MOST_NOISY_WIRES)
+        static = static_form(job.circuit, _MOST_NOISY_WIRES, job.dense_qubits)
         if static is None:
-            counts = sample(*native_circuit(job.circuit), job.shots, job.seed)
-            return Result(Histogram.of(counts), "cirq-shots", exact=False)
+            return sample_job(job)
         circuit = cirq.Circuit(map(cirq_operations, static.operations))
         # Cirq's first qubit is the highest bit of an index.
         order = cirq.LineQubit.range(static.num_wires)[::-1]

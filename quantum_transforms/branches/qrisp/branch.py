@@ -1,7 +1,7 @@
 """Qrisp, which simulates in single precision and has no noise."""
 
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
@@ -11,22 +11,33 @@ import qrisp
 from qrisp.simulator import bi_array_helper, bi_arrays, tensor_factor
 from tqdm import tqdm
 
-from quantum_transforms.branches.protocol import Branch, ImportedCircuit, Job, Result, is_from
+from quantum_transforms.branches.budget import why_too_wide
+from quantum_transforms.branches.protocol import (
+    Branch,
+    ImportedCircuit,
+    Job,
+    Result,
+    UnsupportedError,
+    is_from,
+)
 from quantum_transforms.branches.qrisp import importing
 from quantum_transforms.branches.qrisp.circuits import (
     append_gate,
     deferred_gates,
+    gates_of,
     operations_from_qrisp,
     refuse_noise,
 )
 from quantum_transforms.branches.qrisp.routes import ROUTES
 from quantum_transforms.branches.routes import Route
+from quantum_transforms.circuit.deferral import defer
 from quantum_transforms.circuit.grover import Grover
 from quantum_transforms.circuit.model import Circuit, Gate, Operation
 from quantum_transforms.circuit.program import Parameters
 from quantum_transforms.limits import Limits
 from quantum_transforms.stats.histogram import Histogram
 
+_MOST_WIDE_OPERATIONS = 1000
 _THRESHOLDS = ("cutoff_ratio", "float_thresh")
 _THRESHOLD_USERS = (bi_array_helper, bi_arrays, tensor_factor)
 
@@ -36,6 +47,7 @@ tqdm.set_lock(threading.RLock())
 
 class QrispBranch(Branch):
     name = "qrisp"
+    takes_wide_circuits = True
     double_precision = False
 
     def grover(self, search: Grover) -> Circuit:
@@ -61,10 +73,10 @@ class QrispBranch(Branch):
     def run(self, job: Job) -> Result:
         refuse_noise(job.circuit)
         # Qrisp has no `if`, moves or ignores `reset`, and keeps overwritten bits: all is deferred.
-        size, gates, readout = deferred_gates(job.circuit)
-        circuit = qrisp.QuantumCircuit(size)
-        for gate in gates:
-            append_gate(circuit, gate)
+        if job.circuit.num_qubits > job.dense_qubits:
+            return _run_classical(job)
+        size, gates, readout = deferred_gates(job.circuit, job.dense_qubits)
+        circuit = _circuit_of(size, gates)
         # `run(shots=None)` rounds and then rescales, which at 20 qubits is off by 0.4%.
         with _without_pruning():
             state = circuit.statevector_array().astype(np.complex128)
@@ -72,6 +84,28 @@ class QrispBranch(Branch):
         # Qrisp's first qubit is the highest bit of an index.
         places = [None if wire is None else size - 1 - wire for wire in readout]
         return Result(Histogram.measured(weights / weights.sum(), places), "qrisp-statevector")
+
+
+def _circuit_of(size: int, gates: Sequence[Gate]) -> Any:
+    circuit = qrisp.QuantumCircuit(size)
+    for gate in gates:
+        append_gate(circuit, gate)
+    return circuit
+
+
+def _run_classical(job: Job) -> Result:
+    """On wide superpositions Qrisp's sparse states overflow their indices, or turn dense."""
+    if job.structure.basis_states != 1 or len(job.circuit.operations) > _MOST_WIDE_OPERATIONS:
+        raise UnsupportedError(why_too_wide(job, "Qrisp is safe only on short classical circuits"))
+    size, gates, readout = gates_of(defer(job.circuit))
+    circuit, read = _circuit_of(size, gates), sorted({w for w in readout if w is not None})
+    for wire in read:
+        circuit.measure(circuit.qubits[wire])
+    found = {}
+    for bits, chance in circuit.run(shots=None).items():
+        bit_of = dict(zip(read, bits[::-1], strict=True))
+        found["".join("0" if wire is None else bit_of[wire] for wire in readout)] = float(chance)
+    return Result(Histogram.of(found), "qrisp-sparse")
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from typing import Any
 import qrisp
 
 from quantum_transforms.branches.protocol import UnsupportedError, static_form
+from quantum_transforms.circuit.deferral import Deferred
 from quantum_transforms.circuit.gates import (
     GATES,
     Composite,
@@ -20,6 +21,7 @@ from quantum_transforms.circuit.gates import (
 from quantum_transforms.circuit.model import Barrier, Circuit, Gate, Measure, Operation, Reset
 from quantum_transforms.circuit.synthesis import controlled_matrix, narrowed
 from quantum_transforms.errors import ProgramError
+from quantum_transforms.limits import MAX_DENSE_QUBITS
 
 # Qrisp multiplies out a matrix for each gate, which takes seconds from ten qubits on.
 _WIDEST = 7
@@ -39,14 +41,20 @@ def refuse_noise(circuit: Circuit) -> None:
         raise UnsupportedError("Qrisp has no noise models.")
 
 
-def deferred_gates(circuit: Circuit) -> tuple[int, list[Gate], tuple[int | None, ...]]:
+def deferred_gates(
+    circuit: Circuit, dense_qubits: int = MAX_DENSE_QUBITS
+) -> tuple[int, list[Gate], tuple[int | None, ...]]:
     """The circuit as gates alone: how many wires they need, the gates, and each bit's wire."""
-    static = static_form(circuit, 0)
+    static = static_form(circuit, 0, dense_qubits)
     if static is None:
         raise UnsupportedError(
             "Qrisp has no working `if` or `reset`, and this program has too many mid-circuit "
             "measurements and resets to defer them."
         )
+    return gates_of(static)
+
+
+def gates_of(static: Deferred) -> tuple[int, list[Gate], tuple[int | None, ...]]:
     gates = [operation for operation in static.operations if isinstance(operation, Gate)]
     spare = static.num_wires
     narrow = [p for g in gates for p in (narrowed(g, spare) if len(g.qubits) > _WIDEST else [g])]

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from quantum_transforms.errors import ProgramError
+from quantum_transforms.limits import MAX_CLBITS
 
 MACHINE_BITS = 64
 """The size of a `uint` or an `angle` that is declared without one. Such an `int` never wraps."""
-MOST_BITS = 4096
+MOST_BITS = MAX_CLBITS
 
 
 class Kind(StrEnum):

@@ -6,6 +6,7 @@ sweep defer measurements instead, so each method checks the other.
 
 from collections import defaultdict
 from itertools import groupby
+from math import inf
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from quantum_transforms.circuit.model import (
     Reset,
     condition_of,
 )
+from quantum_transforms.engines.cost import Cost
 from quantum_transforms.engines.protocol import CannotSimulateError, CircuitEngine
 from quantum_transforms.engines.statevector.fusion import evolve, plan_passes
 from quantum_transforms.engines.statevector.state import pack, unpack
@@ -43,22 +45,38 @@ class ExactEngine(CircuitEngine):
     def simulate(cls, circuit: Circuit) -> Histogram:
         return exact_distribution(circuit)
 
+    def _simulate_control(self) -> Histogram:
+        distribution, self._seconds = _run(self.tested.as_run(None), self.tested.seconds_to_beat)
+        return distribution
+
+    def cost(self) -> Cost:
+        return Cost(self._seconds, self.tested.cost_of_a_verdict + self._seconds)
+
 
 def exact_distribution(circuit: Circuit) -> Histogram:
     """Raises `CannotSimulateError` for noise on many qubits, or for too many paths."""
+    return _run(circuit, inf)[0]
+
+
+def _run(circuit: Circuit, most_seconds: float) -> tuple[Histogram, float]:
+    """Also gives a guess at the time that it takes."""
     circuit = compact(circuit).circuit
-    paths = _Paths(circuit)
+    paths, seconds = _Paths(circuit), 1e-3
     body = circuit.operations[: circuit.body_length]
-    for (collapses, condition), run in groupby(body, _kind):
+    for (collapses, condition), group in groupby(body, _kind):
+        run = list(group)
+        on_paths = len(paths.memories) * 5e-5 * collapses + paths.states.size * 1e-9
+        if (seconds := seconds + len(run) * (2e-5 + on_paths)) > most_seconds:
+            raise CannotSimulateError("it would be slow")
         if collapses:
             for operation in run:
                 assert isinstance(operation, Measure | Reset)
                 paths.collapse(operation)
         else:
-            paths.apply(list(run), condition)
+            paths.apply(run, condition)
     final = circuit.operations[circuit.body_length :]
     bits = paths.read([operation for operation in final if isinstance(operation, Measure)])
-    return bits.through(circuit.outputs)
+    return bits.through(circuit.outputs), seconds
 
 
 def _kind(operation: Operation) -> tuple[bool, Condition]:

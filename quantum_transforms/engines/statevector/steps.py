@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from quantum_transforms.arrays import Array
-from quantum_transforms.circuit.gates import Matrix, primitives, target_matrix
+from quantum_transforms.circuit.gates import Matrix, controlled_parts
 from quantum_transforms.circuit.model import Channel, Gate, Operation
 from quantum_transforms.circuit.noise import transfer_matrices
 from quantum_transforms.kernels.jit import inner
@@ -71,7 +71,7 @@ def lower(operations: Iterable[Operation], mixed: bool) -> list[Step]:
 def _gate_steps(gate: Gate, mixed: bool) -> list[Step]:
     steps: list[Step] = []
     wires = [2 * wire for wire in gate.qubits] if mixed else gate.qubits
-    for controls, operand, matrix in _parts(gate.name, len(wires), gate.params):
+    for controls, operand, matrix in controlled_parts(gate.name, len(wires), gate.params):
         target, mask = wires[operand], 0
         for control in controls:
             mask |= 1 << wires[control]
@@ -81,15 +81,6 @@ def _gate_steps(gate: Gate, mixed: bool) -> list[Step]:
             conjugate = (a.conjugate(), b.conjugate(), c.conjugate(), d.conjugate())
             steps.append((target + 1, mask << 1, mask << 1, conjugate))
     return steps
-
-
-@lru_cache(maxsize=2**12)
-def _parts(
-    name: str, width: int, params: tuple[float, ...]
-) -> list[tuple[tuple[int, ...], int, Matrix]]:
-    """The controls, target and matrix of each primitive, with the operands numbered from 0."""
-    parts = primitives(Gate(name, tuple(range(width)), params))
-    return [(part.qubits[:-1], part.qubits[-1], target_matrix(part)) for part in parts]
 
 
 def _channel_steps(channel: Channel) -> list[Step]:

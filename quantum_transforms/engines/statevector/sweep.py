@@ -2,17 +2,17 @@
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from itertools import accumulate, chain
+from itertools import accumulate
 from math import sqrt
 from typing import Any
 
 import numpy as np
 
 from quantum_transforms.arrays import Array
-from quantum_transforms.circuit.compaction import compact
-from quantum_transforms.circuit.deferral import defer, is_relabelled, most_wires
+from quantum_transforms.circuit.deferral import most_wires
 from quantum_transforms.circuit.edit import Edit
-from quantum_transforms.circuit.model import Circuit, Gate, on_qubits, qubits_of
+from quantum_transforms.circuit.editable import EditableCircuit
+from quantum_transforms.circuit.model import Circuit, Gate
 from quantum_transforms.circuit.noise import NOISELESS, Noise
 from quantum_transforms.engines.protocol import CannotSimulateError
 from quantum_transforms.engines.statevector.exact import MOST_MIXED_WIRES, diagonal_indices
@@ -64,23 +64,16 @@ class Sweep:
         preparation: Sequence[Gate] = (),
         idle: Collection[int] = (),
     ) -> None:
-        self.circuit, self.noise = circuit, noise
-        noisy = [noise.around(operation) for operation in circuit.operations]
         self.mixed = noise.model != "none"
         if circuit.num_qubits * (1 + self.mixed) <= _MOST_WIRES_THAT_COST_NOTHING:
             idle = range(circuit.num_qubits)
-        whole, self._number_of = compact(circuit.with_operations(chain(preparation, *noisy)), idle)
-        self.qubits = self._number_of.keys()
-        deferred = defer(whole, editable=True)
-        most = MOST_MIXED_WIRES if self.mixed else most_wires(whole)
+        self._editable = EditableCircuit(circuit, noise, preparation, idle)
+        self.qubits, deferred = self._editable.qubits, self._editable.deferred
+        most = MOST_MIXED_WIRES if self.mixed else most_wires(self._editable.whole)
         if deferred.num_wires > most:
             raise CannotSimulateError(f"it takes {deferred.num_wires} wires, and {most} fit")
         lowered = [lower([operation], self.mixed) for operation in deferred.operations]
-        step_at = [0, *accumulate(map(len, lowered))]
-        starts = accumulate(map(len, noisy[: circuit.body_length]), initial=len(preparation))
-        marks = [deferred.marks[index] for index in starts]
-        self._step_of = np.array([step_at[index] for index, _ in marks])
-        self._wirings = [wiring for _, wiring in marks]
+        self._step_of = np.array([0, *accumulate(map(len, lowered))])
         steps = [step for part in lowered for step in part]
         self._lay_out(steps, deferred.num_wires, deferred.readout)
         self._plan = plan_passes(Steps.of(steps).moved(self._places), self.num_wires)
@@ -185,25 +178,16 @@ class Sweep:
     def _jobs(self, edits: Sequence[Edit], options: ComparisonOptions) -> tuple[Jobs, Steps]:
         by_place = np.argsort(self._places).tolist()
         pool = lower([Gate(pauli, (wire,)) for wire in by_place for pauli in "xyz"], mixed=False)
-        spans: dict[Gate | None, tuple[int, int]] = {}
-        columns: list[int] = []
-        wiring, site, swap = None, -1, list[Gate]()
-        for key, at, removes, gate in edits:
-            if at != site:
-                site = at
-                if self._wirings[at] is not wiring:
-                    wiring, spans = self._wirings[at], {}
-                swap = self._relabelled_swap(at)
-            span = self._add_to_pool(pool, at, gate, swap) if removes and swap else spans.get(gate)
-            if span is None:
-                span = spans[gate] = self._add_to_pool(pool, at, gate, [])
-            columns += (key, at, removes, *span)
-        keys, ats, removals, first, last = np.array(columns, np.int64).reshape(-1, 5).T.copy()
+        placed = self._editable.place(edits)
+        bounds, keys = [len(pool)], placed.keys
+        for operations in placed.replacements:
+            pool += lower(operations, self.mixed)
+            bounds.append(len(pool))
         jobs = Jobs(
-            start=self._step_of[ats],
-            resume=self._step_of[ats + removals],
-            first=first,
-            last=last,
+            start=self._step_of[placed.starts],
+            resume=self._step_of[placed.resumes],
+            first=np.take(bounds, placed.choices),
+            last=np.take(bounds, placed.choices + 1),
             route=np.full(len(keys), DIRECT),
             paulis=np.zeros((len(keys), 4), complex),
             seeds=mutant_seeds(np.uint64(options.seed), keys),
@@ -214,25 +198,6 @@ class Sweep:
             reach = influence(self._plan.steps, self._measured)
             choose_routes(jobs, self._plan.steps, steps, reach)
         return jobs, steps
-
-    def _relabelled_swap(self, at: int) -> list[Gate]:
-        """What follows is wired as if this swap took place, so an edit must undo that."""
-        operations = self.circuit.operations
-        if at < len(operations) and is_relabelled(operations[at]):
-            return [Gate("swap", qubits_of(operations[at]))]
-        return []
-
-    def _add_to_pool(
-        self, pool: list[Step], at: int, gate: Gate | None, after: list[Gate]
-    ) -> tuple[int, int]:
-        first = len(pool)
-        operations: list[Any] = [*(self.noise.around(gate) if gate else ()), *after]
-        if len(self.qubits) < self.circuit.num_qubits:
-            operations = [on_qubits(each, self._number_of) for each in operations]
-        if self._wirings[at] is not self._wirings[0] or (gate and gate.condition):
-            operations = [part for each in operations for part in self._wirings[at].translate(each)]
-        pool += lower(operations, self.mixed)
-        return first, len(pool)
 
     def _reference(self, options: ComparisonOptions) -> Reference:
         options = options._replace(seed=0)

@@ -7,9 +7,9 @@ from functools import cached_property, lru_cache
 from quantum_transforms.circuit.edit import Change, Edit
 from quantum_transforms.circuit.model import Circuit, Gate
 from quantum_transforms.circuit.noise import Noise
+from quantum_transforms.engines.cost import Cost
 from quantum_transforms.engines.protocol import (
     CannotSimulateError,
-    Cost,
     Engine,
     RowCircuit,
     Simulated,
@@ -20,6 +20,7 @@ from quantum_transforms.stats.histogram import Histogram
 from quantum_transforms.verdicts.observation import Observation
 
 _NAME = "sweep"
+_MUTANTS_PER_RUN = 3
 # Enough for the widest gate that a mutant adds.
 _MOST_IDLE_QUBITS_IN_A_SWEEP = 3
 
@@ -44,8 +45,8 @@ class SweepEngine(Engine):
         amplitudes = 2**sweep.num_wires
         to_start = operations * (3e-5 + 3e-10 * amplitudes) + 1e-7 * amplitudes
         work = 2 ** max(sweep.num_wires, 6) * (4 if sweep.mixed else 1)
-        sampling = 2e-5 + 4e-9 * self.tested.options.shots
-        return Cost(to_start, sampling + work * (5e-10 + 4e-11 * sweep.num_passes))
+        simulating = work * (5e-10 + 4e-11 * sweep.num_passes)
+        return Cost(to_start, self.tested.cost_of_a_verdict + simulating, _MUTANTS_PER_RUN)
 
     def control(self) -> Histogram:
         return self._control

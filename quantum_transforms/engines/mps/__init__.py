@@ -1,0 +1,1 @@
+"""The engine for states with little entanglement: matrix product states."""

@@ -1,0 +1,1 @@
+"""The engine for states that have few basis states."""

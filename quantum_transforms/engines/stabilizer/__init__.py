@@ -1,0 +1,1 @@
+"""The engine for Clifford circuits, whose mutants need not be Clifford."""

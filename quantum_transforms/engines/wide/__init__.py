@@ -1,0 +1,1 @@
+"""What the engines for wide circuits share."""

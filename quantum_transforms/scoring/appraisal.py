@@ -1,0 +1,84 @@
+"""Before any branch runs a case: can an engine simulate it, and what will its mutants cost?"""
+
+from functools import cache
+
+from quantum_transforms.cases.row import Row
+from quantum_transforms.circuit.model import Gate
+from quantum_transforms.engines.cost import Cost, cost_of_a_verdict
+from quantum_transforms.engines.protocol import CannotSimulateError, Engine
+from quantum_transforms.engines.selection import FEW_QUBITS, ChosenEngine
+from quantum_transforms.engines.table import AUTO, NATIVE
+from quantum_transforms.scoring.jobs import job_for, row_circuit
+from quantum_transforms.scoring.prepared_case import PreparedCase
+from quantum_transforms.settings import Settings
+
+# About a third of the mutants live, and are tried on other inputs.
+_ROWS_FOR_OTHER_INPUTS = 8
+
+
+def with_cost_if_small(prepared: PreparedCase, settings: Settings) -> PreparedCase:
+    """A small circuit is left to the sweep, at a cost that is known without loading it."""
+    if not prepared.programs:
+        return prepared
+    row, circuit = prepared.case.rows[0], prepared.target(settings).mutants().circuit
+    body = circuit.operations[: circuit.body_length]
+    wires = (
+        circuit.num_qubits + sum(not isinstance(each, Gate) for each in body) * circuit.is_dynamic
+    )
+    if wires > FEW_QUBITS or row.noise.model != "none" or settings.engine != AUTO:
+        return prepared
+    simulating = 2e-11 * len(body) * 2 ** max(wires, 6)
+    each = cost_of_a_verdict(settings.shots_of(row), circuit.width) + simulating
+    return _with_cost(prepared, Cost(0, each))
+
+
+def appraise(prepared: PreparedCase, settings: Settings) -> PreparedCase:
+    """A row that is too wide for all engines gets that as its problem."""
+    target, variants, costs = prepared.target(settings), list(prepared.variants), list[Cost]()
+    for index, row in enumerate(target.rows):
+        if variants[index].problem:
+            continue
+        tested = row_circuit(target, row, settings)
+        if tested.is_wide and settings.engine != NATIVE:
+            try:
+                ChosenEngine(tested, AUTO)
+            except CannotSimulateError as error:
+                variants[index] = variants[index]._replace(problem=f"{row.path}: {error}")
+                continue
+        if not prepared.is_wide:
+            prepared = prepared._replace(
+                is_wide=tested.is_wide or _is_sampled(row, prepared, settings)
+            )
+        if prepared.selection.size and (tested.is_wide or not costs):
+            try:
+                engine = ChosenEngine(tested, settings.engine).first
+            except CannotSimulateError:
+                # The control can still be run, and the mutants will get the reason.
+                continue
+            _warm_up(type(engine))
+            costs.append(engine.cost())
+    prepared = prepared._replace(variants=tuple(variants))
+    if not costs or any(each.problem for each in variants[: len(target.rows)]):
+        return prepared
+    return _with_cost(
+        prepared, Cost(*(sum(each) / len(costs) for each in zip(*costs, strict=True)))
+    )
+
+
+@cache
+def _warm_up(engine: type[Engine]) -> None:
+    """Other workers then find its kernels in the cache, and no timeout has to allow for them."""
+    engine.warm_up()
+
+
+def _is_sampled(row: Row, prepared: PreparedCase, settings: Settings) -> bool:
+    """Whether it measures so often in mid-circuit that only our engines can be exact on it."""
+    program = prepared.programs[settings.mutated]
+    return bool(row.path and job_for(settings.mutated, row, program, settings).fewest_shots)
+
+
+def _with_cost(prepared: PreparedCase, of_a_row: Cost) -> PreparedCase:
+    rows = prepared.case.rows
+    count = len(rows) + _ROWS_FOR_OTHER_INPUTS * bool(rows[0].inputs)
+    to_start, each, sharing = of_a_row
+    return prepared._replace(cost=Cost(count * to_start, count * each, sharing))
