@@ -8,12 +8,9 @@ from statistics import geometric_mean
 
 from benchmarks import peers
 from benchmarks.circuits import all_edits, mqt_circuit, sample_of_mutants
+from benchmarks.scoring import time_for_each_mutant
 from benchmarks.timing import print_heading, print_row, seconds
 from quantum_transforms.engines.selection import load_engines
-from quantum_transforms.engines.statevector import steps
-from quantum_transforms.engines.statevector.sweep import Sweep
-from quantum_transforms.mutation import gate_operators
-from quantum_transforms.stats.comparisons import ComparisonOptions
 
 CIRCUITS = """
     ghz:3 qft:5 wstate:6 qaoa:8 grover:7
@@ -24,24 +21,6 @@ CIRCUITS = """
     dj:18 qpeinexact:18 qaoa:18 qnn:18
     ghz:20 graphstate:20 wstate:20 qftentangled:20 vqe_real_amp:20
 """.split()
-
-
-def ours(circuit):
-    """All of it: making the mutants, planning, simulating, sampling and every oracle."""
-
-    def run():
-        # A real run meets each circuit for the first time.
-        for cached in (
-            steps._gate_steps,
-            steps._parts,
-            gate_operators._catalogue_on,
-            gate_operators._replacements,
-            gate_operators._added_gates,
-        ):
-            cached.cache_clear()
-        Sweep(circuit).run(all_edits(circuit), ComparisonOptions(peers.SHOTS, alpha=0.001, seed=1))
-
-    return seconds(run) / len(all_edits(circuit))
 
 
 def theirs(circuit):
@@ -60,17 +39,19 @@ def theirs(circuit):
 
 def main(names):
     load_engines()
-    print_heading("Circuit", "Gates", "Mutants", "Ours, µs", "Qulacs", "qsim", "Aer", "Speed-up")
+    print_heading(
+        "Circuit", "Gates", "Mutants", "Engine", "Ours, µs", "Qulacs", "qsim", "Aer", "Speed-up"
+    )
     ratios = []
     for name in names:
         family, qubits = name.split(":")
         circuit = mqt_circuit(family, int(qubits))
-        own, others = ours(circuit), theirs(circuit)
+        (own, engine), others = time_for_each_mutant(circuit), theirs(circuit)
         ratio = min(others.values()) / own
         ratios += [ratio] * (circuit.num_qubits >= 10)
         times = (f"{each * 1e6:,.0f}" for each in others.values())
         sizes = len(circuit.gates), f"{len(all_edits(circuit)):,}"
-        print_row(f"{family}_{qubits}", *sizes, f"{own * 1e6:,.1f}", *times, f"{ratio:.1f}")
+        print_row(f"{family}_{qubits}", *sizes, engine, f"{own * 1e6:,.1f}", *times, f"{ratio:.1f}")
     if ratios:
         mean = geometric_mean(ratios)
         print(f"\nFrom 10 qubits: geometric mean {mean:.1f}, least {min(ratios):.1f}")

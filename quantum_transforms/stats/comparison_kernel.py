@@ -30,13 +30,12 @@ from quantum_transforms.stats.comparisons import (
     NEAR_A_TIE,
     NO_OUTCOME,
     OTHER_TOP,
-    SHOT_LEVELS,
     SHOWS_RULED_OUT,
     Comparisons,
 )
 from quantum_transforms.stats.fit import FITS, RULED_OUT, FitTest, check_fit
 from quantum_transforms.stats.histogram import SAME, TIE
-from quantum_transforms.stats.power import estimate_powers
+from quantum_transforms.stats.power import STRIPES, estimate_powers
 
 _MOST_ROWS_TO_FLATTEN = 128
 _DUST = 1e-24
@@ -89,7 +88,7 @@ class Workspace(NamedTuple):
             np.zeros(min(shots, size) + 1, np.uint32),
             np.zeros(size, np.int32),
             np.zeros(tallies + 1, np.int64),
-            np.zeros(tallies + SHOT_LEVELS + 1),
+            np.zeros(STRIPES * (tallies + 1)),
         )
 
 
@@ -205,12 +204,11 @@ def sample_and_test(
     reference: Reference,
     comparisons: Comparisons,
     row: int,
-    judged: bool,
 ) -> None:
-    """Samples what `compare_exact` has prepared and, if `judged`, tests the shots."""
+    """Samples what `compare_exact` has prepared and, if it differs, tests the shots."""
     _draw(work, seed)
     counts, seen = work.counts, work.seen[: _count(work, len(work.drawn))]
-    if judged:
+    if comparisons.distances[row] >= SAME:
         fit = check_fit(reference.fit, work.drawn, seen, counts, work.tally)
         if fit != FITS:
             comparisons.flags[row] |= SHOWS_RULED_OUT if fit == RULED_OUT else MISFITS
@@ -249,7 +247,6 @@ def estimate_power(
     if comparisons.distances[row] < SAME or not (always or missed):
         return
     powers, level, killed = comparisons.powers[row], 0, False
-    estimate_powers(work.weights, total, reference.control, reference.fit, work.sums, powers)
     # For fewer shots there is no need to estimate: the first of those drawn are tested.
     while 2 << level <= len(work.drawn):
         if not killed:
@@ -261,6 +258,7 @@ def estimate_power(
             for outcome in seen:
                 work.counts[outcome] = 0
         powers[level], level = killed, level + 1
+    estimate_powers(work.weights, total, reference.control, reference.fit, work.sums, powers, level)
 
 
 @entry
@@ -278,7 +276,7 @@ def compare_weights(
         sums = sums + widen(load(work.weights, start))
     total = lane_sum(sums)
     compare_exact(work, total, reference, comparisons, row)
-    sample_and_test(work, seed, reference, comparisons, row, comparisons.distances[row] >= SAME)
+    sample_and_test(work, seed, reference, comparisons, row)
     estimate_power(work, total, reference, comparisons, row, needs_powers)
 
 

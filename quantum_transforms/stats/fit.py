@@ -51,8 +51,9 @@ class FitTest(NamedTuple):
     repeat_chance: float
     g_limit: float
     event_limit: float
-    level_of: Array
-    """From 2**level shots on, the outcome has a cell of its own."""
+    by_level: Array
+    level_ends: Array
+    """The outcomes `by_level[: level_ends[k]]` have cells of their own at 2**k shots."""
     resolved: Array
     """About how many cells there are at each level."""
     deviate: float
@@ -84,7 +85,7 @@ def fit_test(probabilities: Array, shots: int, alpha: float, bits_of: Array) -> 
         g_limit = float(chdtri(len(cells) - 1, alpha * g_share) * williams)
     sides = 2 * (len(pairs) + len(tails)) + 1
     event_limit = log(sides / (alpha * (_EVENT_SHARE if len(cells) > 1 else 1)))
-    level_of, resolved = _levels(probabilities, sizes, cell_of >= 0)
+    by_level, level_ends, resolved = _levels(probabilities, sizes, cell_of >= 0)
     return FitTest(
         cell_of=cell_of,
         depth_of=depth_of,
@@ -96,7 +97,8 @@ def fit_test(probabilities: Array, shots: int, alpha: float, bits_of: Array) -> 
         repeat_chance=repeat_chance,
         g_limit=g_limit,
         event_limit=event_limit,
-        level_of=level_of,
+        by_level=by_level,
+        level_ends=level_ends,
         resolved=resolved,
         deviate=float(-ndtri(alpha * g_share)),
         shots=shots,
@@ -104,7 +106,7 @@ def fit_test(probabilities: Array, shots: int, alpha: float, bits_of: Array) -> 
     )
 
 
-def _levels(probabilities: Array, sizes: Array, possible: Array) -> tuple[Array, Array]:
+def _levels(probabilities: Array, sizes: Array, possible: Array) -> tuple[Array, Array, Array]:
     """`sizes` are eight times the binary logarithm of 1 over each probability."""
     levels = ((sizes + round(8 * log2(_LEAST_EXPECTED)) + 7) // 8).astype(np.int8)
     levels[sizes > 8 * log2(_MOST_CELLS)] = SHOT_LEVELS
@@ -113,7 +115,9 @@ def _levels(probabilities: Array, sizes: Array, possible: Array) -> tuple[Array,
     pools = np.minimum(
         rest * 2.0 ** np.arange(SHOT_LEVELS + 1) / _LEAST_EXPECTED, _MOST_POOLED_CELLS
     )
-    return levels, own + np.minimum(own[-1] - own, pools)
+    listed = np.flatnonzero(possible & (levels < SHOT_LEVELS))
+    by_level = listed[np.argsort(levels[listed], kind="stable")].astype(np.uint32)
+    return by_level, own, own + np.minimum(own[-1] - own, pools)
 
 
 def varying_bits(codes: Array) -> Array:

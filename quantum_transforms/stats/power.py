@@ -12,33 +12,47 @@ from quantum_transforms.arrays import Array
 from quantum_transforms.kernels.jit import inner
 from quantum_transforms.stats.fit import FitTest, chi_square_limit
 
+STRIPES = 4
+
 _CERTAIN = 0.9999
 
 
 @inner
 def estimate_powers(
-    weights: Array, total: float, control: Array, test: FitTest, sums: Array, powers: Array
+    weights: Array,
+    total: float,
+    control: Array,
+    test: FitTest,
+    sums: Array,
+    powers: Array,
+    first_level: int,
 ) -> None:
-    """Fills `powers`, whose entry k is for 2**k shots. `sums` is scratch space."""
-    num_cells = len(test.cells)
-    by_cell, by_level = sums[:num_cells], sums[num_cells : num_cells + len(test.resolved)]
-    by_cell[:], by_level[:], ruled_out = 0, 0, 0.0
-    for outcome in range(len(weights)):
-        own, theirs = weights[outcome] / total, control[outcome]
-        if test.cell_of[outcome] < 0:
-            ruled_out += own
+    """Fills `powers` from that level on. Entry k is for 2**k shots. `sums` is scratch space."""
+    num_cells, scale = len(test.cells), 1 / total
+    # Neighbours often share a cell, and would wait for each other's sums without the stripes.
+    sums[: STRIPES * (num_cells + 1)] = 0
+    for first in range(0, len(weights), STRIPES):
+        for stripe in range(STRIPES):
+            outcome = np.uint64(first + stripe)
+            sums[np.uint64(STRIPES * (test.cell_of[outcome] + 1) + stripe)] += weights[outcome]
+    ruled_out = pooled = 0.0
+    for cell in range(-1, num_cells):
+        share = 0.0
+        for stripe in range(STRIPES):
+            share += scale * sums[STRIPES * (cell + 1) + stripe]
+        if cell < 0:
+            ruled_out = share
             continue
-        by_cell[np.uint64(test.cell_of[outcome])] += own
-        # Never more than the outcome's part of the divergence, and cheaper than a logarithm.
-        by_level[np.uint64(test.level_of[outcome])] += (own - theirs) ** 2 / (2 * max(own, theirs))
-    pooled = 0.0
-    for cell in range(num_cells):
-        share, chance = by_cell[cell], test.cells[cell]
+        chance = test.cells[cell]
         pooled += (share * log(share / chance) if share > 0 else 0.0) - share + chance
-    powers[:], resolved = 1, 0.0
-    for level in range(len(powers)):
+    powers[:], resolved, done = 1, 0.0, 0
+    for level in range(first_level, len(powers)):
         shots = 2.0**level
-        resolved += by_level[level]
+        for outcome in test.by_level[done : test.level_ends[level]]:
+            own, theirs = scale * weights[outcome], control[outcome]
+            # Never more than the outcome's part of the divergence, and cheaper than a logarithm.
+            resolved += (own - theirs) ** 2 / (2 * max(own, theirs))
+        done = test.level_ends[level]
         freedom = max(test.resolved[level] - 1, num_cells - 1, 1.0)
         noncentrality = 2 * shots * max(pooled, resolved)
         limit = chi_square_limit(freedom, test.deviate)

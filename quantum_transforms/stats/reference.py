@@ -18,7 +18,7 @@ from quantum_transforms.stats.comparisons import NO_OUTCOME, ComparisonOptions, 
 from quantum_transforms.stats.fit import FITS, FitTest, fit_test, varying_bits
 from quantum_transforms.stats.histogram import TIE, Histogram
 
-_BY_OUTCOME = ("depth_of", "bits_of", "level_of")
+_BY_OUTCOME = ("depth_of", "bits_of")
 
 
 def build_reference(

@@ -47,15 +47,12 @@ class Observation(NamedTuple):
     ) -> "Observation":
         """`codes_of` gives the codes of the outcomes that `comparisons` refers to by number."""
 
-        def names(outcomes: Array) -> Array:
-            distinct, where = np.unique(outcomes, return_inverse=True)
-            codes = codes_of(np.maximum(distinct, 0))
-            digits = (codes[:, None] >> np.arange(width - 1, -1, -1) & 1).astype(np.uint8)
-            texts = ((digits + np.uint8(ord("0"))) * (distinct >= 0)[:, None]).view(f"S{width}")
-            return np.asarray(texts[:, 0][where]).reshape(outcomes.shape)
-
-        outcomes = {field: names(getattr(comparisons, field)) for field in _OUTCOME_FIELDS}
-        return cls(comparisons._replace(**outcomes), np.full(len(comparisons.flags), engine, "S32"))
+        numbers = np.column_stack([getattr(comparisons, field) for field in _OUTCOME_FIELDS])
+        distinct, where = _distinct(numbers)
+        codes = codes_of(np.maximum(distinct, 0))
+        digits = (codes[:, None] >> np.arange(width - 1, -1, -1) & 1).astype(np.uint8)
+        texts = ((digits + np.uint8(ord("0"))) * (distinct >= 0)[:, None]).view(f"S{width}")
+        return cls._with_texts(comparisons, texts[:, 0][where], engine)
 
     @classmethod
     def spelled(
@@ -64,6 +61,10 @@ class Observation(NamedTuple):
         """`shown` has the words of each outcome that `comparisons` refers to. See `Outcomes`."""
         known = np.column_stack([getattr(comparisons, field) for field in _OUTCOME_FIELDS]) >= 0
         texts = spell(shown, known, places).view(f"S{len(places)}")[..., 0]
+        return cls._with_texts(comparisons, texts, engine)
+
+    @classmethod
+    def _with_texts(cls, comparisons: Comparisons, texts: Array, engine: str) -> "Observation":
         named = comparisons._replace(
             witnesses=texts[:, WITNESS],
             likeliest=texts[:, LIKELIEST:COMMONEST],
@@ -87,6 +88,14 @@ class Observation(NamedTuple):
 
 
 _OUTCOME_FIELDS = ("witnesses", "likeliest", "commonest")
+
+
+def _distinct(numbers: Array) -> tuple[Array, Array]:
+    """As `np.unique` with the inverse, for numbers from -1. Small ones need no sorting."""
+    if numbers.max(initial=0) > 16 * numbers.size:
+        return np.unique(numbers, return_inverse=True)
+    is_used = np.bincount(numbers.ravel() + 1) > 0
+    return np.flatnonzero(is_used) - 1, (np.cumsum(is_used) - 1)[numbers + 1]
 
 
 def observe_exact(

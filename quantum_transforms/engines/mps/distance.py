@@ -49,6 +49,9 @@ def exact_distance(control: Chain, mutant: Chain) -> tuple[float, bool]:
                     count += not _join_a_class(firsts, seconds, masses, peaks, count)
                 if count > _MOST_CLASSES:
                     return nan, False
+        # Where no two of many beginnings are alike, the state is too rich for more to be.
+        if count == size > _MOST_CLASSES // 4:
+            return nan, False
         rows, masses, peaks = (firsts[:count], seconds[:count]), masses[:count], peaks[:count]
     distance, top, other_top, shares_a_top = 0.0, -inf, -inf, False
     for row in range(len(masses)):

@@ -12,6 +12,7 @@ from quantum_transforms.engines.mps.chain import UNREAD, chain_of
 from quantum_transforms.engines.mps.dense import DenseControl
 from quantum_transforms.engines.mps.distribution import ChainDistribution
 from quantum_transforms.engines.mps.order import candidate_orders
+from quantum_transforms.engines.mps.reading import Heaviest
 from quantum_transforms.engines.mps.running import (
     UNCHANGED,
     Budget,
@@ -34,7 +35,7 @@ from quantum_transforms.verdicts.observation import Observation
 _OF_A_CONTROL, _OF_A_MUTANT = Budget(bond=128, work=4e9), Budget(bond=512, work=1e11)
 _MOST_MIXED_BOND = 128
 _SECONDS_PER_PRODUCT = 5e-10
-_MOST_LISTED, _ROOM_FOR_MUTANTS = 4096, 4
+_MOST_LISTED, _MOST_ALWAYS_LISTED, _ROOM_FOR_MUTANTS = 4096, 64, 4
 
 
 class Run(NamedTuple):
@@ -153,11 +154,13 @@ class MpsEngine(WideEngine):
         needs_powers = options.exhaustive or bool(is_sampled_for_powers(key)[0])
         if mutant.is_dense:
             return self._dense_control.compare(mutant, seed, needs_powers)
-        if self._listed_control:
-            control, most = self._listed_control
+        if self._listed:
+            most = _ROOM_FOR_MUTANTS * max(len(self._listed.weights), _MOST_ALWAYS_LISTED)
             if listed := mutant.all_outcomes(most):
-                bounds = np.array([0, len(listed.weights)])
-                return control.compare(Listings(listed.lines, listed.weights, bounds), key)
+                listings = Listings(
+                    listed.lines, listed.weights, np.array([0, len(listed.weights)])
+                )
+                return self._listed_control.compare(listings, key)
         return self._unlisted_control.compare(mutant, moved, seed, needs_powers)
 
     @cached_property
@@ -165,15 +168,15 @@ class MpsEngine(WideEngine):
         return DenseControl(self._final, self.tested.options)
 
     @cached_property
-    def _listed_control(self) -> tuple[ListedControl, int] | None:
-        """With the most outcomes that a mutant is listed with."""
-        if not (listed := self._final.all_outcomes(_MOST_LISTED)):
-            return None
-        outcomes = self._final.outcomes
-        control = outcomes.histogram(listed.lines, listed.weights)
-        most = _ROOM_FOR_MUTANTS * max(len(listed.weights), 64)
-        return ListedControl(control, outcomes, self.tested.options), most
+    def _listed(self) -> Heaviest | None:
+        return self._final.all_outcomes(_MOST_LISTED)
+
+    @cached_property
+    def _listed_control(self) -> ListedControl:
+        assert self._listed is not None
+        control = self._final.outcomes.histogram(self._listed.lines, self._listed.weights)
+        return ListedControl(control, self._final.outcomes, self.tested.options)
 
     @cached_property
     def _unlisted_control(self) -> UnlistedControl:
-        return UnlistedControl(self._final, self.tested.options)
+        return UnlistedControl(self._final, self._listed, self.tested.options)

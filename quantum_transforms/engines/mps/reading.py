@@ -18,7 +18,7 @@ from quantum_transforms.engines.mps.chain import (
     row_size,
 )
 from quantum_transforms.kernels.jit import entry, inner
-from quantum_transforms.kernels.simd import LANES, load, store
+from quantum_transforms.kernels.simd import LANES, load, splat, store, where_above
 from quantum_transforms.kernels.words import copy_words, flip, random_share
 from quantum_transforms.stats.histogram import IMPOSSIBLE
 
@@ -34,57 +34,78 @@ def follow(chain: Chain, lines: Array, draws: bool, seed: Any) -> Array:
     An outcome is ruled out, and gets minus infinity, if one of its bits is impossible given those
     before it. The lines must come in whole blocks.
     """
-    logs = np.zeros(len(lines))
-    blocks, choices, weights = blocks_for(chain), np.zeros((2, LANES)), np.zeros(LANES)
+    places, logs, blocks = chain.bit_of_site, np.zeros(len(lines)), blocks_for(chain)
+    # By site and lane: a random share if it draws, and in the end the bit.
+    choices, scales = np.zeros((len(places), LANES)), np.zeros(LANES)
     for first in range(0, len(lines), LANES):
-        own_lines, own_logs = lines[first : first + LANES], logs[first : first + LANES]
-        stream = seed + np.uint64(first * len(chain.bonds))
-        _follow_block(chain, own_lines, own_logs, draws, stream, blocks, choices, weights)
+        own = lines[first : first + LANES]
+        if draws:
+            _fill_at_random(choices.reshape(-1), seed, first * len(places))
+        else:
+            _unpack(own, places, choices)
+        _follow_block(chain, choices, draws, blocks, scales, logs[first : first + LANES])
+        if draws:
+            _pack(choices, places, own)
     return logs
 
 
 @inner
+def _fill_at_random(shares: Array, seed: Any, first: int) -> None:
+    for index in range(len(shares)):
+        shares[index] = random_share(seed, first + index)
+
+
+@inner
+def _unpack(lines: Array, places: Array, bits: Array) -> None:
+    for site in range(len(places)):
+        word, shift = np.uint64(places[site] >> 6), places[site] & 63
+        for lane in range(0 if places[site] == UNREAD else LANES):
+            bits[site, lane] = lines[lane, word] >> shift & 1
+
+
+@inner
+def _pack(bits: Array, places: Array, lines: Array) -> None:
+    for site in range(len(places)):
+        word, shift = np.uint64(places[site] >> 6), places[site] & 63
+        for lane in range(0 if places[site] == UNREAD else LANES):
+            lines[lane, word] |= np.int64(bits[site, lane]) << shift
+
+
+@inner
 def _follow_block(
-    chain: Chain,
-    lines: Array,
-    logs: Array,
-    draws: bool,
-    seed: Any,
-    blocks: Blocks,
-    choices: Array,
-    weights: Array,
+    chain: Chain, choices: Array, draws: bool, blocks: Blocks, scales: Array, logs: Array
 ) -> None:
-    parents, children, size = blocks.parents, blocks.children, len(chain.bit_of_site)
+    parents, children, ones = blocks.parents, blocks.children, splat(choices, 1.0)
     parents[:LANES], parents[LANES:ENTRY] = 1, 0
-    for site in range(size):
+    for site in range(len(choices)):
         extend_block(chain, site, blocks)
-        place = max(chain.bit_of_site[site], 0)
-        word, shift, is_read = np.uint64(place >> 6), place & 63, chain.bit_of_site[site] != UNREAD
-        for lane in range(LANES):
-            zero, one = blocks.weights[0, lane], blocks.weights[1, lane]
-            if draws:
-                is_one = random_share(seed, site * LANES + lane) * (zero + one) < one
-                lines[lane, word] |= np.int64(is_one) << shift
-            bit = lines[lane, word] >> shift & is_read
-            weights[lane] = blocks.weights[np.uint64(bit), lane]
-            is_possible = weights[lane] > IMPOSSIBLE * (zero + one)
-            weights[lane] *= is_possible
-            choices[0, lane], choices[1, lane] = is_possible & (1 - bit), is_possible & bit
-        if site % _SITES_BETWEEN_SCALINGS == _SITES_BETWEEN_SCALINGS - 1 or site == size - 1:
-            _scale(chain, weights, choices, logs)
-        of_zero, of_one = load(choices, 0), load(choices, LANES)
+        zero, one = load(blocks.weights, 0), load(blocks.weights, LANES)
+        of_one = load(choices, site * LANES)
+        if draws:
+            of_one = where_above(one, of_one * (zero + one), ones)
+            store(choices, site * LANES, of_one)
+        of_zero = ones - of_one
+        weight = of_zero * zero + of_one * one
+        scale = where_above(weight, splat(ones, IMPOSSIBLE) * (zero + one), ones)
+        if (
+            site % _SITES_BETWEEN_SCALINGS == _SITES_BETWEEN_SCALINGS - 1
+            or site == len(choices) - 1
+        ):
+            store(scales, 0, scale * weight)
+            _take_logs(chain, scales, logs)
+            scale = load(scales, 0)
+        of_zero, of_one = of_zero * scale, of_one * scale
         for at in range(0, row_size(chain, site + 1) * ENTRY, LANES):
             store(parents, at, of_zero * load(children[0], at) + of_one * load(children[1], at))
 
 
 @inner
-def _scale(chain: Chain, weights: Array, choices: Array, logs: Array) -> None:
+def _take_logs(chain: Chain, weights: Array, logs: Array) -> None:
+    """Adds them to `logs`, and leaves in place of each weight the scale that makes it 1."""
     for lane in range(LANES):
         weight = weights[lane]
         logs[lane] += log(weight) if weight > 0 else -inf
-        scale = 1 / (weight if chain.is_mixed else sqrt(weight)) if weight > 0 else 0.0
-        choices[0, lane] *= scale
-        choices[1, lane] *= scale
+        weights[lane] = 1 / (weight if chain.is_mixed else sqrt(weight)) if weight > 0 else 0.0
 
 
 class Heaviest(NamedTuple):

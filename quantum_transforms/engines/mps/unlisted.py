@@ -1,7 +1,7 @@
 """Holds a mutant against its control where its outcomes are too many to list."""
 
 from functools import cached_property
-from math import exp, inf, isnan, log, sqrt
+from math import exp, inf, isnan, log, nan, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -40,7 +40,7 @@ from quantum_transforms.stats.event_test import (
     passing_counts,
 )
 from quantum_transforms.stats.histogram import IMPOSSIBLE, SAME, TIE, Histogram
-from quantum_transforms.stats.outcomes import COMMONEST, LIKELIEST, WITNESS
+from quantum_transforms.stats.outcomes import COMMONEST, LIKELIEST, NUM_SHOWN, WITNESS
 from quantum_transforms.stats.reference import counts_fit
 
 _FEWEST_SHOTS_FOR_A_PROOF = 1024
@@ -69,37 +69,33 @@ class _Mutant(NamedTuple):
 
 
 class UnlistedControl:
-    def __init__(self, control: ChainDistribution, options: ComparisonOptions) -> None:
-        self._control, self._options = control, options
-        decides_by_top = options.deciding_checks & (OTHER_TOP | FAILS_ASSERTION)
-        self._search_width = _THOROUGH_SEARCH if decides_by_top else _QUICK_SEARCH
+    def __init__(
+        self, control: ChainDistribution, listed: Heaviest | None, options: ComparisonOptions
+    ) -> None:
+        """`listed` has all the control's outcomes, if they are few."""
+        self._control, self._listed, self._options = control, listed, options
+        self._decides_by_top = bool(options.deciding_checks & (OTHER_TOP | FAILS_ASSERTION))
+        self._search_width = _THOROUGH_SEARCH if self._decides_by_top else _QUICK_SEARCH
 
     def compare(
         self, given: ChainDistribution, moved: float, seed: int, needs_powers: bool
     ) -> tuple[Comparisons, Array]:
         """One row, and the lines that it refers to. `moved` is a bound on the distance."""
-        options, found = self._options, Comparisons.empty(1)
-        shown = given.outcomes.blank_lines(1, COMMONEST + KEPT)
-        distance, shares_a_top = exact_distance(self._control.chain, given.chain)
+        options, (distance, shares_a_top) = self._options, self._distance_of(given)
         is_exact = not isnan(distance)
-        count = options.shots if is_exact else max(options.shots, _FEWEST_SHOTS_FOR_A_PROOF)
-        lines, own_logs = given.draw(count, seed)
-        count_commonest(lines[: options.shots], found, 0)
-        shown[0, COMMONEST:] = lines[found.commonest[0]]
-        tops = given.heaviest(self._search_width)
-        _show_likeliest(tops, found, shown[0])
-        found.distances[0] = distance
         if distance < SAME or (not is_exact and moved < _AS_GOOD_AS_ZERO):
-            found.distances[0] = distance if is_exact else 0
-            return found, shown
+            return self._as_control(distance if is_exact else 0, 0)
+        count = options.shots if is_exact else max(options.shots, _FEWEST_SHOTS_FOR_A_PROOF)
+        (lines, own_logs), tops = given.draw(count, seed), given.heaviest(self._search_width)
+        found, shown = _to_show(lines[: options.shots], tops)
+        found.distances[0] = distance
         mutant = _Mutant(given, lines, own_logs, self._control.logs_of(lines))
         differs = is_exact or self._is_proved_to_differ(mutant)
         if not differs and (bound := self._bound(given, moved)) < SAME:
-            found.distances[0], found.flags[0] = bound, ONLY_BOUNDED * (bound > _AS_GOOD_AS_ZERO)
-            return found, shown
+            return self._as_control(bound, ONLY_BOUNDED * (bound > _AS_GOOD_AS_ZERO))
         checks = self._test_shots(mutant, found, shown[0])
         checks[DIFFERS] = differs or None
-        checks[OTHER_TOP] = not shares_a_top if is_exact else self._has_other_top(mutant, tops)
+        checks[OTHER_TOP] = self._has_other_top(mutant, tops, shares_a_top)
         checks[FAILS_ASSERTION] = self._fails_assertion(mutant, tops, checks)
         flags = sum(flag for flag, fails in checks.items() if fails)
         undecided = sum(flag for flag, fails in checks.items() if fails is None)
@@ -107,6 +103,29 @@ class UnlistedControl:
         if needs_powers or not flags & FAILS_ON_SHOTS:
             self._estimate_powers(mutant, found.powers[0])
         return found, shown
+
+    def _distance_of(self, mutant: ChainDistribution) -> tuple[float, bool | None]:
+        """NaN if it is too hard. Also says, if that shows, whether they share a likeliest outcome."""
+        if self._listed and not self._decides_by_top:
+            distance, shares_a_top = nan, False
+        else:
+            distance, shares_a_top = exact_distance(self._control.chain, mutant.chain)
+        if not isnan(distance):
+            return distance, shares_a_top
+        if self._listed:
+            lost = self._listed.weights - np.exp(mutant.logs_of(self._listed.lines))
+            distance = min(1.0, float(np.maximum(lost, 0).sum()))
+        return distance, None
+
+    def _as_control(self, distance: float, flags: int) -> tuple[Comparisons, Array]:
+        """No verdict rests on the shots of a mutant that is the same, so all such share theirs."""
+        found, shown = self._shown_of_control
+        return found._replace(distances=np.array([distance], float), flags=np.array([flags])), shown
+
+    @cached_property
+    def _shown_of_control(self) -> tuple[Comparisons, Array]:
+        lines = self._control.draw(self._options.shots, self._options.seed)[0]
+        return _to_show(lines, self._control.heaviest(self._search_width))
 
     def _is_proved_to_differ(self, mutant: _Mutant) -> bool:
         if shots_prove_a_difference(mutant.control_logs, mutant.own_logs):
@@ -158,7 +177,9 @@ class UnlistedControl:
         floor = found.weights.max(initial=0) * (1 - TIE)
         return found.lines[found.weights >= floor] if found.bound < floor else None
 
-    def _has_other_top(self, mutant: _Mutant, tops: Heaviest) -> bool | None:
+    def _has_other_top(self, mutant: _Mutant, tops: Heaviest, shares: bool | None) -> bool | None:
+        if shares is not None:
+            return not shares
         if self._control_tops is None:
             return None
         on_shared = float(mutant.distribution.logs_of(self._control_tops).max())
@@ -195,6 +216,9 @@ class UnlistedControl:
     def _estimate_powers(self, mutant: _Mutant, powers: Array) -> None:
         seen = int(np.count_nonzero(mutant.control_logs == -inf))
         ruled_out = max(0.0, seen - 3 * sqrt(seen)) / len(mutant.lines)
+        if self._listed:
+            possible = self._listed.lines[self._listed.weights >= IMPOSSIBLE]
+            ruled_out = max(0.0, 1 - float(np.exp(mutant.distribution.logs_of(possible)).sum()))
         evidence = most_evidence(mutant.distribution.odd_chances, self._control.odd_chances)
         estimate_event_powers(evidence, ruled_out, self._events.limit, powers)
 
@@ -203,9 +227,13 @@ def _log(weight: float) -> float:
     return log(weight) if weight > 0 else -inf
 
 
-def _show_likeliest(tops: Heaviest, found: Comparisons, shown: Array) -> None:
-    """Only those that no outcome which the search has dropped could outweigh."""
+def _to_show(shots: Array, tops: Heaviest) -> tuple[Comparisons, Array]:
+    """The commonest outcomes, and those likeliest ones that nothing unseen could outweigh."""
+    found, shown = Comparisons.empty(1), np.zeros((1, NUM_SHOWN, shots.shape[1]), np.int64)
+    count_commonest(shots, found, 0)
+    shown[0, COMMONEST:] = shots[found.commonest[0]]
     order = np.argsort(-tops.weights, kind="stable")[:KEPT]
     order = order[tops.weights[order] >= max(tops.bound, IMPOSSIBLE)]
     found.likeliest[0, : len(order)], found.probabilities[0, : len(order)] = 0, tops.weights[order]
-    shown[LIKELIEST : LIKELIEST + len(order)] = tops.lines[order]
+    shown[0, LIKELIEST : LIKELIEST + len(order)] = tops.lines[order]
+    return found, shown

@@ -72,8 +72,8 @@ class SparseEngine(WideEngine):
     """It leaves a mutant that takes far more work than the control to the other engines."""
 
     name = "sparse"
-    most_growth: ClassVar[float] = 16
-    least_work_allowed: ClassVar[float] = 2e5
+    most_growth: ClassVar[float] = 3
+    least_work_allowed: ClassVar[float] = 3e5
 
     @classmethod
     def simulate_static(cls, static: StaticCircuit) -> Histogram:

@@ -2,11 +2,9 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from quantum_transforms.arrays import Array
-from quantum_transforms.engines.statevector.steps import Steps, is_diagonal
-from quantum_transforms.kernels.jit import entry, inner
+from quantum_transforms.engines.statevector.steps import Steps
+from quantum_transforms.kernels.jit import entry
 
 INVISIBLE, DIRECT = -1, 64
 """Routes. A wire's number, between the two, means a sum of Paulis on that wire."""
@@ -33,45 +31,12 @@ class Jobs(NamedTuple):
 
 
 @entry
-def influence(steps: Steps, measured: int) -> Array:
-    """Before each step and at the end: the wires whose value, and whose phase, will matter."""
-    reach = np.zeros((len(steps.targets) + 1, 2), np.int64)
-    values, phases = measured, 0
-    reach[-1, 0] = values
-    for step in range(len(steps.targets) - 1, -1, -1):
-        target, controls = 1 << steps.targets[step], steps.controls[step]
-        if is_diagonal(steps, step):
-            if phases & (controls | target):
-                values |= controls | target
-        elif values & target or phases & controls:
-            flips = steps.matrices[step, 0] == 0 and steps.matrices[step, 3] == 0
-            if phases & controls or not flips:
-                phases |= target
-            values |= controls | target
-        reach[step, 0], reach[step, 1] = values, phases
-    return reach
-
-
-@inner
-def _unseen(steps: Steps, first: int, last: int, reach: Array) -> bool:
-    for step in range(first, last):
-        target = 1 << steps.targets[step]
-        if reach[1] & (steps.controls[step] | target):
-            return False
-        if reach[0] & target and not is_diagonal(steps, step):
-            return False
-    return True
-
-
-@entry
-def choose_routes(jobs: Jobs, steps: Steps, pool: Steps, reach: Array) -> None:
+def choose_routes(jobs: Jobs, steps: Steps, pool: Steps, unseen: Array) -> None:
     """For a pure state. An edit that becomes a sum of Paulis goes before the gate it replaces."""
     for job in range(len(jobs.start)):
         start, resume = jobs.start[job], jobs.resume[job]
         first, last = jobs.first[job], jobs.last[job]
-        if _unseen(pool, first, last, reach[resume]) and _unseen(
-            steps, start, resume, reach[resume]
-        ):
+        if unseen[job]:
             jobs.route[job], jobs.resume[job] = INVISIBLE, start
             continue
         if last - first > 1 or resume - start > 1:

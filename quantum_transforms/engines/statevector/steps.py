@@ -10,6 +10,7 @@ from quantum_transforms.arrays import Array
 from quantum_transforms.circuit.gates import Matrix, controlled_parts
 from quantum_transforms.circuit.model import Channel, Gate, Operation
 from quantum_transforms.circuit.noise import transfer_matrices
+from quantum_transforms.engines.wide.steps import StepList
 from quantum_transforms.kernels.jit import inner
 
 Step = tuple[int, int, int, Matrix]
@@ -35,6 +36,13 @@ class Steps(NamedTuple):
             np.array(values, np.int64),
             np.array(matrices, np.complex128).reshape(-1, 4),
         )
+
+    def as_list(self) -> StepList:
+        """Without the values of the controls, which are all 1 unless there is noise."""
+        wires = np.arange(int(self.controls.max(initial=0)).bit_length())
+        steps, controls = np.nonzero(self.controls[:, None] >> wires & 1)
+        bounds = np.searchsorted(steps, np.arange(len(self.targets) + 1))
+        return StepList(self.targets, bounds, np.ascontiguousarray(controls), self.matrices)
 
     def moved(self, places: Sequence[int]) -> "Steps":
         """With each wire w moved to `places[w]`."""

@@ -17,7 +17,7 @@ from quantum_transforms.circuit.noise import NOISELESS, Noise
 from quantum_transforms.engines.protocol import CannotSimulateError
 from quantum_transforms.engines.statevector.exact import MOST_MIXED_WIRES, diagonal_indices
 from quantum_transforms.engines.statevector.fusion import evolve, fresh_progress, plan_passes
-from quantum_transforms.engines.statevector.shortcuts import DIRECT, Jobs, choose_routes, influence
+from quantum_transforms.engines.statevector.shortcuts import DIRECT, INVISIBLE, Jobs, choose_routes
 from quantum_transforms.engines.statevector.state import ROW, count_rows, step_scratch
 from quantum_transforms.engines.statevector.steps import Step, Steps, lower
 from quantum_transforms.engines.statevector.sweep_kernel import (
@@ -28,6 +28,8 @@ from quantum_transforms.engines.statevector.sweep_kernel import (
     run_jobs,
     weigh_control,
 )
+from quantum_transforms.engines.wide.light_cone import light_cone, unseen_edits
+from quantum_transforms.engines.wide.steps import StepEdits
 from quantum_transforms.kernels.simd import LANE_BITS, LANES, aligned_zeros
 from quantum_transforms.stats.comparison_kernel import Reference, Workspace, mutant_seeds
 from quantum_transforms.stats.comparisons import (
@@ -195,8 +197,10 @@ class Sweep:
         )
         steps = Steps.of(pool).moved(self._places)
         if not self.mixed:
-            reach = influence(self._plan.steps, self._measured)
-            choose_routes(jobs, self._plan.steps, steps, reach)
+            own, edited = self._plan.steps.as_list(), StepEdits(*jobs[:4])
+            cone = light_cone(own, self._measured >> np.arange(self.num_wires) & 1 > 0)
+            unseen = unseen_edits(own, steps.as_list(), edited, cone)
+            choose_routes(jobs, self._plan.steps, steps, unseen)
         return jobs, steps
 
     def _reference(self, options: ComparisonOptions) -> Reference:
@@ -213,7 +217,7 @@ class Sweep:
         outcomes = outcome_codes(histogram.codes, [width - 1 - read.index(p) for p in places])
         return np.bincount(outcomes, histogram.weights, self._num_outcomes)
 
-    def _memory(self, vectors: Array, walker: Array, kept: int) -> Memory:
+    def _memory(self, vectors: Array, walker: Array, kept: int, seed: int = 0) -> Memory:
         dtype = vectors.dtype.type
         return Memory(
             walker=walker,
@@ -224,6 +228,7 @@ class Sweep:
             factors=np.zeros((2, 4), dtype),
             tolerance=_TOLERANCE[dtype],
             kept_weights=np.zeros((kept, self._num_outcomes)),
+            control_seed=np.uint64(seed),
         )
 
     def _try(
@@ -235,15 +240,16 @@ class Sweep:
         vectors[CONTROL] = self._final
         walker = aligned_zeros(size, np.float64)
         walker[0] = 1
-        memory = self._memory(vectors, walker, len(order) if keep else 0)
+        memory = self._memory(vectors, walker, len(order) if keep else 0, options.seed)
         control = aligned_zeros(self._num_outcomes, dtype)
         control[:] = self._control
         reference = self._reference(options)._replace(control=control)
-        comparisons = Comparisons.empty(len(order))
+        comparisons = Comparisons.empty(len(order) + 1)
         progress = fresh_progress(self._plan, dtype)
         work = Workspace.sized(reference, options.shots)
+        jobs = jobs.take(order)
         run_jobs(
-            jobs.take(order),
+            jobs,
             pool,
             self._plan,
             progress,
@@ -253,5 +259,13 @@ class Sweep:
             reference,
             comparisons,
         )
+        # No verdict rests on the shots of a mutant that is the same, so all such share theirs.
+        same, is_invisible = comparisons.distances < SAME, jobs.route == INVISIBLE
+        for column in (comparisons.commonest, comparisons.counts):
+            column[same] = column[-1]
+        comparisons.distances[-1] = 0
+        if keep:
+            memory.kept_weights[is_invisible] = control
         back = np.argsort(order)
-        return comparisons.take(back), memory.kept_weights[back if keep else []]
+        rows = np.where(is_invisible[back], len(order), back)
+        return comparisons.take(rows), memory.kept_weights[back if keep else []]

@@ -1,6 +1,6 @@
 """Walks a circuit once and tries each mutant from the state that it shares with the control."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from quantum_transforms.arrays import Array
 from quantum_transforms.engines.statevector.fusion import Plan, Progress, retire, run_plan
@@ -16,7 +16,7 @@ from quantum_transforms.stats.comparison_kernel import (
     estimate_power,
     sample_and_test,
 )
-from quantum_transforms.stats.comparisons import KEPT, Comparisons
+from quantum_transforms.stats.comparisons import Comparisons
 from quantum_transforms.stats.histogram import SAME
 
 # The vectors of a sweep. The first four are the final states after I, X, Y and Z.
@@ -47,6 +47,7 @@ class Memory(NamedTuple):
     """How far apart two states may be, after a phase, and count as one."""
     kept_weights: Array
     """If it has rows, each job's whole distribution is left in one."""
+    control_seed: Any
 
 
 @inner
@@ -148,7 +149,11 @@ def run_jobs(
     reference: Reference,
     comparisons: Comparisons,
 ) -> None:
-    """Jobs are sorted by start, resume and route. The pool starts with X, Y, Z on each wire."""
+    """Jobs are sorted by start, resume and route. The pool starts with X, Y, Z on each wire.
+
+    A mutant that has the control's distribution gets no shots, and an `INVISIBLE` one nothing. The
+    last row of `comparisons` is for the control itself.
+    """
     _run_jobs(jobs, pool, plan, progress, readout, memory, work, reference, comparisons)
 
 
@@ -211,36 +216,14 @@ def _run_jobs(
                     grow(image, run_plan(image, own_rows, plan, progress), all_rows)
         total = _weigh(work.weights, memory, count, readout)
         compare_exact(work, total, reference, comparisons, job)
-        sample_and_test(
-            work, jobs.seeds[job], reference, comparisons, job, comparisons.distances[job] >= SAME
-        )
-        estimate_power(work, total, reference, comparisons, job, jobs.needs_powers[job])
+        if comparisons.distances[job] >= SAME:
+            sample_and_test(work, jobs.seeds[job], reference, comparisons, job)
+            estimate_power(work, total, reference, comparisons, job, jobs.needs_powers[job])
         _keep(memory, work, job)
-    _try_invisible(jobs, memory, work, reference, comparisons)
-
-
-@inner
-def _try_invisible(
-    jobs: Jobs, memory: Memory, work: Workspace, reference: Reference, comparisons: Comparisons
-) -> None:
-    """These have the control's distribution, so one exact comparison serves them all."""
-    compared = -1
-    for job in range(len(jobs.start)):
-        if jobs.route[job] != INVISIBLE:
-            continue
-        if compared < 0:
-            compared = job
-            for start in range(0, len(work.weights), LANES):
-                store(work.weights, start, load(reference.control, start))
-            compare_exact(work, 1.0, reference, comparisons, job)
-            comparisons.flags[job] = 0
-        for place in range(KEPT):
-            comparisons.likeliest[job, place] = comparisons.likeliest[compared, place]
-            comparisons.probabilities[job, place] = comparisons.probabilities[compared, place]
-        sample_and_test(
-            work, jobs.seeds[job], reference, comparisons, job, comparisons.distances[job] >= SAME
-        )
-        _keep(memory, work, job)
+    for start in range(0, len(work.weights), LANES):
+        store(work.weights, start, load(reference.control, start))
+    compare_exact(work, 1.0, reference, comparisons, len(jobs.start))
+    sample_and_test(work, memory.control_seed, reference, comparisons, len(jobs.start))
 
 
 @inner
