@@ -45,7 +45,8 @@ class EditableCircuit:
         self.deferred = defer(self.whole, editable=True)
         starts = accumulate(map(len, noisy[: circuit.body_length]), initial=len(preparation))
         marks = [self.deferred.marks[index] for index in starts]
-        self._operation_of = np.array([index for index, _ in marks])
+        self.starts = np.array([index for index, _ in marks])
+        """Where each operation of the circuit starts among the deferred ones."""
         self._wirings = [wiring for _, wiring in marks]
 
     def place(self, edits: Sequence[Edit]) -> PlacedEdits:
@@ -67,7 +68,7 @@ class EditableCircuit:
                 replacements.append(self._on_wires(at, gate, []))
             columns += (key, at, removes, choice)
         keys, ats, removals, choices = np.array(columns, np.int64).reshape(-1, 4).T.copy()
-        starts, resumes = self._operation_of[ats], self._operation_of[ats + removals]
+        starts, resumes = self.starts[ats], self.starts[ats + removals]
         return PlacedEdits(keys, starts, resumes, choices, replacements)
 
     def _relabelled_swap(self, at: int) -> list[Gate]:

@@ -5,6 +5,9 @@ They choose the engine and cut the slices, and so must not depend on the machine
 
 from typing import NamedTuple
 
+MUTANTS_PER_RUN = 3
+"""How many the sweep gets, on average, from one run of the rest of a circuit."""
+
 
 class Cost(NamedTuple):
     seconds_to_start: float

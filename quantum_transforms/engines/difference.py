@@ -2,10 +2,12 @@
 
 What they share at either end is set aside first, so one edit of a wide circuit leaves few wires.
 That is little work, and so NumPy does it: loading the compiled kernels would take longer.
+What is still wide goes to the engines.
 """
 
 from collections import defaultdict, deque
 from collections.abc import Sequence
+from importlib.util import find_spec
 from typing import NamedTuple
 
 import numpy as np
@@ -100,8 +102,10 @@ def _simulated(
     wires = list(dict.fromkeys(wire for step in steps for wire in step.wires))
     work = len(steps) << len(wires)
     has_unknown = any(isinstance(step.action, str) for step in steps)
-    if has_unknown or len(wires) > _MOST_WIRES or work > _MOST_WORK:
+    if has_unknown:
         return Difference(None)
+    if len(wires) > _MOST_WIRES or work > _MOST_WORK:
+        return _on_wide_engines(old, new, phase, free)
     places = tuple(slice(None) if free is None or wire in free else 0 for wire in wires)
     num_free = places.count(slice(None))
     is_exact = not num_free or (
@@ -126,6 +130,23 @@ def _simulated(
         return Difference(True)
     distance = round(float(np.linalg.norm(after - before, 2)) / 2, 12)
     return Difference(True, min(1.0, distance), is_only_phase)
+
+
+def _on_wide_engines(
+    old: Sequence[Step], new: Sequence[Step], phase: complex, free: Sequence[Wire] | None
+) -> Difference:
+    # The plug-in can be installed without these, so that it changes none of a project's packages.
+    if not all(map(find_spec, ("numba", "scipy", "stim"))):
+        return Difference(None)
+    from quantum_transforms.engines.wide_difference import mirror
+
+    is_whole, amplitude = mirror(old, new, free)
+    if amplitude is None:
+        return Difference(True if is_whole is False else None)
+    apart = abs(1 - amplitude * phase) if is_whole else abs(2 - 2 * (amplitude * phase).real) ** 0.5
+    if apart < _ROUNDING:
+        return Difference(False, 0.0)
+    return Difference(True, min(1.0, round(apart / 2, 9)), is_only_phase=bool(is_whole))
 
 
 def _evolved(states: Array, steps: Sequence[Step], wires: Sequence[Wire]) -> Array:

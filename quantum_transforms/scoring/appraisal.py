@@ -4,7 +4,7 @@ from functools import cache
 
 from quantum_transforms.cases.row import Row
 from quantum_transforms.circuit.model import Gate
-from quantum_transforms.engines.cost import Cost, cost_of_a_verdict
+from quantum_transforms.engines.cost import MUTANTS_PER_RUN, Cost, cost_of_a_verdict
 from quantum_transforms.engines.protocol import CannotSimulateError, Engine
 from quantum_transforms.engines.selection import FEW_QUBITS, ChosenEngine
 from quantum_transforms.engines.table import AUTO, NATIVE
@@ -29,7 +29,7 @@ def with_cost_if_small(prepared: PreparedCase, settings: Settings) -> PreparedCa
         return prepared
     simulating = 2e-11 * len(body) * 2 ** max(wires, 6)
     each = cost_of_a_verdict(settings.shots_of(row), circuit.width) + simulating
-    return _with_cost(prepared, Cost(0, each))
+    return _with_cost(prepared, Cost(1e-4 * len(body), each, MUTANTS_PER_RUN))
 
 
 def appraise(prepared: PreparedCase, settings: Settings) -> PreparedCase:

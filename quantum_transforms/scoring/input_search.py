@@ -19,6 +19,10 @@ from quantum_transforms.circuit.edit import Change
 from quantum_transforms.circuit.model import Circuit, Gate
 from quantum_transforms.engines.protocol import CannotSimulateError, RowCircuit
 from quantum_transforms.engines.selection import ChosenEngine
+from quantum_transforms.engines.table import AUTO, NATIVE
+from quantum_transforms.engines.wide.classical import NO_INPUT, showing_inputs
+from quantum_transforms.engines.wide.proofs import same_on_all_inputs
+from quantum_transforms.limits import MOST_PROBED_INPUTS
 from quantum_transforms.mutation.target import MutationTarget
 from quantum_transforms.records.suite import Candidate
 from quantum_transforms.scoring.candidates import candidate_rounds
@@ -37,8 +41,6 @@ from quantum_transforms.verdicts.oracles.table import ORACLES
 _PROBES = 3
 # A difference on one input in millions leaves a trace this small on a random state.
 _TRACE = 1e-12
-_MOST_PROBED_INPUTS = 24
-"""On more, a difference on one input leaves a trace that rounding would hide."""
 _MOST_SUGGESTED_SHOTS = 2**20
 
 
@@ -133,7 +135,14 @@ class InputSearch:
         return self._engine(self.bindings[candidate.binding].circuit, gates).first.control()
 
     def _engine(self, circuit: Circuit, gates: Sequence[Gate]) -> ChosenEngine:
-        return ChosenEngine(self._tested(circuit, gates), self.settings.engine, only_exact=True)
+        tested, choice = self._tested(circuit, gates), self.settings.engine
+        try:
+            return ChosenEngine(tested, choice, only_exact=True)
+        except CannotSimulateError:
+            if choice in (AUTO, NATIVE):
+                raise
+        # An engine that suits the user's inputs need not suit ours: few of those are Clifford.
+        return ChosenEngine(tested, AUTO, only_exact=True)
 
     def _tested(self, circuit: Circuit, gates: Sequence[Gate]) -> RowCircuit:
         settings = self.settings
@@ -168,9 +177,10 @@ class InputSearch:
             # Random states are slow here, and often impossible, so they come last.
             unproved = np.flatnonzero(reached | ~self._proved_same(edits))
             self._try_candidates(edits, unproved, found)
-            may_differ = self._probe_some(
+            undecided = self._decide_classical(
                 edits, unproved[~(reached | found.differs)[unproved]], found
             )
+            may_differ = self._probe_some(edits, undecided, found)
         else:
             unreached = self._probe_some(edits, np.flatnonzero(~reached), found)
             may_differ = np.union1d(np.flatnonzero(reached), unreached)
@@ -187,20 +197,28 @@ class InputSearch:
         return found
 
     def _proved_same(self, edits: Sequence[Change]) -> Array:
-        # Few runs need this, and it takes a while to import.
-        from quantum_transforms.engines.wide.proofs import same_on_all_inputs
-
         proofs = (
             same_on_all_inputs(c, self.qubits, rebound(edits)) for c, rebound in self.bindings
         )
         return np.asarray(np.all(list(proofs), axis=0))
+
+    def _decide_classical(self, edits: Sequence[Change], chosen: Array, found: Diagnosis) -> Array:
+        """Tries an input that is worked out for each mutant. Returns those that stay undecided."""
+        is_same, some = np.ones(len(chosen), bool), [edits[i] for i in chosen.tolist()]
+        for binding, (circuit, rebound) in enumerate(self.bindings if some else ()):
+            inputs = showing_inputs(circuit, self.qubits, rebound(some))
+            is_same &= [letters == NO_INPUT for letters in inputs]
+            for letters in dict.fromkeys(filter(None, inputs)):
+                shown = chosen[[each == letters for each in inputs]]
+                self._try(edits, shown, Candidate(letters, binding), found)
+        return np.asarray(chosen[~is_same & ~found.differs[chosen]])
 
     def _probe_some(self, edits: Sequence[Change], chosen: Array, found: Diagnosis) -> Array:
         """Returns those of the `chosen` that random states do not show to be the same."""
         traces = np.full(len(chosen), np.nan)
         if not self.is_wide:
             traces = self.probe([edits[i] for i in chosen.tolist()])
-        elif len(self.qubits) <= _MOST_PROBED_INPUTS:
+        elif len(self.qubits) <= MOST_PROBED_INPUTS:
             with suppress(CannotSimulateError):
                 traces = self.probe([edits[i] for i in chosen.tolist()])
         found.differs[chosen], found.unprobed[chosen] = traces >= SAME, np.isnan(traces)

@@ -38,6 +38,7 @@ from quantum_transforms.stats.histogram import SAME, TIE
 from quantum_transforms.stats.power import STRIPES, estimate_powers
 
 _MOST_ROWS_TO_FLATTEN = 128
+_MOST_BUCKETS, _FEWEST_GUIDED = 4096, 16
 _DUST = 1e-24
 
 
@@ -70,6 +71,7 @@ class Workspace(NamedTuple):
     counts: Array
     tally: Array
     sums: Array
+    guide: Array
 
     @classmethod
     def sized(cls, reference: Reference, shots: int) -> "Workspace":
@@ -89,6 +91,7 @@ class Workspace(NamedTuple):
             np.zeros(size, np.int32),
             np.zeros(tallies + 1, np.int64),
             np.zeros(STRIPES * (tallies + 1)),
+            np.zeros(_MOST_BUCKETS + 2, np.uint32),
         )
 
 
@@ -160,6 +163,44 @@ def _flatten_search(work: Workspace, dust: float) -> None:
 
 
 @inner
+def _search_by_halves(work: Workspace) -> None:
+    """All shots go in step: there is no branch to mispredict, and the loads overlap."""
+    uniforms, drawn, remaining = work.uniforms, work.drawn, work.search[0]
+    while remaining > 1:
+        half = np.uint32(remaining // 2)
+        upper = work.cumulative[half - 1 :]
+        for shot in range(len(drawn)):
+            drawn[shot] += half * np.uint32(upper[drawn[shot]] <= uniforms[shot])
+        remaining -= half
+
+
+@inner
+def _search_with_guide(work: Workspace) -> None:
+    """A guide says where to start for each equal share of the whole (Chen and Asau)."""
+    cumulative, uniforms, guide, last = (
+        work.cumulative,
+        work.uniforms,
+        work.guide,
+        work.search[0] - 1,
+    )
+    num_buckets = min(_MOST_BUCKETS, 2 * work.search[0] + 256)
+    scale, start = num_buckets / cumulative[last], np.uint32(0)
+    guide[: num_buckets + 2] = 0
+    for index in range(last):
+        guide[np.uint64(np.uint32(cumulative[index] * scale) + 1)] = index + 1
+    for bucket in range(num_buckets + 1):
+        start = guide[bucket] = max(start, guide[bucket])
+    whole, cumulative[last] = cumulative[last], np.inf
+    for shot in range(len(uniforms)):
+        found = np.uint64(guide[np.uint32(uniforms[shot] * scale)])
+        found += np.uint64(cumulative[found] <= uniforms[shot])
+        while cumulative[found] <= uniforms[shot]:
+            found += np.uint64(1)
+        work.drawn[shot] = found
+    cumulative[last] = whole
+
+
+@inner
 def _draw(work: Workspace, seed: Any) -> None:
     weights, cumulative, uniforms, drawn = work.weights, work.cumulative, work.uniforms, work.drawn
     remaining = work.search[0]
@@ -167,13 +208,10 @@ def _draw(work: Workspace, seed: Any) -> None:
     for shot in range(len(drawn)):
         bits = random_word(seed, shot) >> np.uint64(11)
         uniforms[shot], drawn[shot] = np.int64(bits) * unit, 0
-    # A binary search of all shots in step: no branch to mispredict, and the loads overlap.
-    while remaining > 1:
-        half = np.uint32(remaining // 2)
-        upper = cumulative[half - 1 :]
-        for shot in range(len(drawn)):
-            drawn[shot] += half * np.uint32(upper[drawn[shot]] <= uniforms[shot])
-        remaining -= half
+    if _FEWEST_GUIDED < remaining <= min(_MOST_BUCKETS // 2, 2 * len(drawn)):
+        _search_with_guide(work)
+    else:
+        _search_by_halves(work)
     if not work.search[1]:
         for shot in range(len(drawn)):
             drawn[shot] = work.outcomes[drawn[shot]]

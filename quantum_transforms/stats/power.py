@@ -45,7 +45,7 @@ def estimate_powers(
             continue
         chance = test.cells[cell]
         pooled += (share * log(share / chance) if share > 0 else 0.0) - share + chance
-    powers[:], resolved, done = 1, 0.0, 0
+    powers[first_level:], resolved, done = 1, 0.0, 0
     for level in range(first_level, len(powers)):
         shots = 2.0**level
         for outcome in test.by_level[done : test.level_ends[level]]:

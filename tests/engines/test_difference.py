@@ -10,10 +10,12 @@ import qrisp
 from qiskit import QuantumCircuit
 from qiskit.circuit import library
 from qiskit.circuit.random import random_circuit
-from qiskit.quantum_info import Operator
+from qiskit.quantum_info import Operator, random_unitary
+from scipy.linalg import block_diag
 
 from quantum_transforms.branches.tracing.snapshots import snapshots_of
 from quantum_transforms.circuit.trace import Trace
+from quantum_transforms.circuit.two_level import controlled_matrices
 from quantum_transforms.engines.difference import difference
 
 
@@ -153,3 +155,45 @@ def test_noise_is_never_called_the_same():
     qubit = cirq.LineQubit(0)
     noisy = cirq.Circuit(cirq.X(qubit), cirq.depolarize(0.1)(qubit))
     assert between(noisy, noisy).differs is None
+
+
+def ladder(size, *gates):
+    circuit = QuantumCircuit(size)
+    for qubit in range(size - 1):
+        for gate in gates:
+            circuit.append(gate, [qubit, qubit + 1][: gate.num_qubits])
+    return circuit
+
+
+def test_wide_differences_go_to_the_engines():
+    cx, cz, flip = library.CXGate(), library.CZGate(), library.CXGate(ctrl_state=0)
+    assert between(ladder(60, cx), ladder(60, cz))[:2] == (True, None)
+    assert between(ladder(60, library.RXXGate(0.3)), ladder(60, library.RXXGate(0.4))).differs
+    assert (
+        between(ladder(60, cx), ladder(60, library.XGate(), flip, library.XGate())).differs is False
+    )
+    # Each of the 59 steps gets a sign.
+    signed = ladder(60, cx, library.RZGate(2 * np.pi))
+    assert between(ladder(60, cx), signed)[:3] == (True, 1, True)
+    # From zeros no control fires.
+    assert (
+        difference(trace_of(ladder(60, cx)), trace_of(ladder(60, cz)), inputs=[]).differs is False
+    )
+
+
+def test_a_random_state_of_many_qubits_proves_no_sameness():
+    old, new = QuantumCircuit(90), QuantumCircuit(90)
+    old.mcx(list(range(89)), 89, ctrl_state="01" * 44 + "0")
+    assert between(old, new).differs is not False
+
+
+@pytest.mark.parametrize("size", [1, 2, 3])
+def test_any_matrix_becomes_controlled_ones_with_its_phase(size):
+    matrix, trace = random_unitary(2**size, seed=size).data, Trace()
+    trace.apply(matrix, range(size)[::-1], ((size, 0),))
+    product = Operator(np.eye(2 ** (size + 1)))
+    for target, controls, small in controlled_matrices(trace.steps, range(size + 1)):
+        gate = np.eye(2 ** (len(controls) + 1), dtype=complex)
+        gate[-2:, -2:] = small
+        product = product.compose(gate, [target, *controls])
+    assert np.allclose(product.data, block_diag(matrix, np.eye(2**size)))

@@ -13,6 +13,7 @@ from quantum_transforms.circuit.model import Circuit, Gate, Measure
 from quantum_transforms.circuit.noise import NOISELESS, Noise
 from quantum_transforms.engines import selection
 from quantum_transforms.engines.conformance import assert_engine_conforms
+from quantum_transforms.engines.cost import Cost
 from quantum_transforms.engines.framework import FrameworkEngine
 from quantum_transforms.engines.protocol import CannotSimulateError, CircuitEngine, RowCircuit
 from quantum_transforms.engines.selection import ChosenEngine
@@ -59,6 +60,9 @@ class Product(NamedTuple):
 
 class ProductEngine(CircuitEngine):
     name = "product"
+
+    def cost(self):
+        return Cost(1e-6, 1e-6)
 
     @classmethod
     def simulate(cls, circuit):
@@ -149,7 +153,7 @@ class ProductEntry(EngineEntry):
 
 @pytest.fixture
 def with_products(monkeypatch):
-    monkeypatch.setattr(selection, "ENGINES", [ProductEntry("product", "", 100), *ENGINES])
+    monkeypatch.setattr(selection, "ENGINES", [ProductEntry("product", ""), *ENGINES])
 
 
 def flat(size):
@@ -184,10 +188,13 @@ def test_a_mutant_that_an_engine_leaves_goes_to_the_next():
     changes = added(tested, Gate("x", (1,)), Gate("cx", (0, 1)))
     changes.append(Rewrite(2, changes[1].apply(tested.circuit)))
     seen = ChosenEngine(tested, "auto").compare(changes)
-    assert seen.engines.tolist() == [b"product", b"sweep", b"exact"]
+    assert seen.engines.tolist() == [b"product", b"sweep", b"stabilizer"]
     assert seen.comparisons.distances[1:] == pytest.approx([0.5, 0.5])
-    with pytest.raises(CannotSimulateError, match="--engine product cannot run it"):
-        ChosenEngine(tested, "product").compare(changes)
+    assert ChosenEngine(tested, "product").compare(changes).engines.tolist() == [
+        b"product",
+        b"",
+        b"",
+    ]
 
 
 def test_a_forced_engine_says_why_it_cannot_run_a_circuit():
@@ -195,5 +202,5 @@ def test_a_forced_engine_says_why_it_cannot_run_a_circuit():
     assert type(ChosenEngine(noisy, "auto").first) is FrameworkEngine
     with pytest.raises(CannotSimulateError, match="noise on more than 11 qubits"):
         ChosenEngine(noisy, "statevector")
-    with pytest.raises(CannotSimulateError, match="39 qubits, where 30 fit"):
-        ChosenEngine(flat(40), "auto")
+    with pytest.raises(CannotSimulateError, match="it has 39 qubits, and 24 fit"):
+        ChosenEngine(flat(40), "statevector")

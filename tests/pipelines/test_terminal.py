@@ -38,7 +38,8 @@ def test_help_and_usage_errors_load_nothing_heavy(arguments, code):
 def test_a_run_prints_nothing_of_beam_or_the_frameworks(tmp_path):
     run = run_process(tmp_path, "--mutants_per_row", 3)
     assert run.code == 0
-    assert all(line.startswith("Done: ") for line in run.err.splitlines())
+    (estimate,) = (line for line in run.err.splitlines() if not line.startswith("Done: "))
+    assert estimate.startswith("Scoring 6 gate mutants will take about a second on ")
     assert run.out.startswith("2 of 2 controls passed")
     assert run.out.endswith(f"Report: {run.folder}/report.html\n")
 

@@ -26,7 +26,7 @@ from tests.support.runs import start_process
         (["--shots", "many"], "--shots: got 'many', but expected a valid integer"),
         (["--shots", "10000001"], "less than or equal to 10000000"),
         (["--alpha", "nan"], "--alpha"),
-        (["--max_qubits", "60"], "less than or equal to 30"),
+        (["--max_qubits", "5000"], "less than or equal to 4096"),
         (["--mutants_per_row", "-1"], "a whole number or `all`"),
         (["--fail_under", "101"], "a percentage from 0 to 100"),
         (["--override", "cirq"], "BRANCH:COLUMN=VALUE"),

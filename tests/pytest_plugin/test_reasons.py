@@ -69,7 +69,7 @@ def test_each_survivor_has_its_reason(project):
         "circuit.rx(angle, 0)": "not_reached",
         "circuit.ry(angle, 0)": "weak_assertion",
         'circuit.rz(Parameter("t"), 7)': "weak_assertion",
-        "circuit.cx(qubit, qubit + 1)": "unknown",
+        "circuit.cx(qubit, qubit + 1)": "weak_assertion",
         "circuit.z(0)": "equivalent",
         "circuit.x(0)": "not_reached",
         "circuit.rz(6.283185307179586, 0)": "weak_assertion",

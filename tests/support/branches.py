@@ -126,3 +126,12 @@ class WrongSign(Rewrites):
 
     def rewrite(self, gate):
         return [gate._replace(params=(-gate.params[0],)) if gate.name == "crx" else gate]
+
+
+class WideAndWrong(Branch):
+    name = "wide_and_wrong"
+    takes_wide_circuits = True
+
+    def run(self, job):
+        outcome = "0" * (job.circuit.num_clbits - 1) + "1"
+        return Result(Histogram.of({outcome: job.shots}), "shots", exact=False)

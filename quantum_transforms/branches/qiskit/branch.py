@@ -33,6 +33,8 @@ from quantum_transforms.limits import Limits
 from quantum_transforms.stats.histogram import Histogram
 
 _MOST_NOISY_WIRES = 11
+_MOST_IN_A_BATCH = 100_000
+"""Operations, each of which takes kilobytes in Qiskit and Aer."""
 
 
 class QiskitBranch(Branch):
@@ -76,6 +78,9 @@ class QiskitBranch(Branch):
         return self.run_batch([job])[0]
 
     def run_batch(self, jobs: Sequence[Job]) -> list[Result]:
+        if len(jobs) > 1 and sum(len(job.circuit.operations) for job in jobs) > _MOST_IN_A_BATCH:
+            half = len(jobs) // 2
+            return self.run_batch(jobs[:half]) + self.run_batch(jobs[half:])
         results: dict[int, Result] = {}
         batches: dict[str, dict[int, Deferred]] = {}
         for index, job in enumerate(jobs):

@@ -122,7 +122,8 @@ def _on_a_chain(
             append_unchecked(target, instruction, sites)
     # Aer samples many times as fast if every qubit is measured.
     target.measure(target.qubits, target.clbits)
-    by_site = Histogram.of(sample(target, shots, seed, method=_MPS, **OPTIONS))
+    # Its own guess at the memory takes each gate to double a bond, and would refuse most circuits.
+    by_site = Histogram.of(sample(target, shots, seed, method=_MPS, max_memory_mb=-1, **OPTIONS))
     bits = np.pad(by_site.bits(), ((0, 0), (0, 1)))
     columns = [-1 if wire is None else site_of[wire] for wire in static.readout]
     return Histogram.of_bits(bits[:, columns], by_site.weights)

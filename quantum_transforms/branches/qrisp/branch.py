@@ -24,6 +24,7 @@ from quantum_transforms.branches.qrisp import importing
 from quantum_transforms.branches.qrisp.circuits import (
     append_gate,
     deferred_gates,
+    gate_calls,
     gates_of,
     operations_from_qrisp,
     refuse_noise,
@@ -37,7 +38,8 @@ from quantum_transforms.circuit.program import Parameters
 from quantum_transforms.limits import Limits
 from quantum_transforms.stats.histogram import Histogram
 
-_MOST_WIDE_OPERATIONS = 1000
+# Qrisp takes over 10 kB for each gate, and on a wide circuit over a millisecond.
+_MOST_CALLS, _MOST_WIDE_OPERATIONS = 40_000, 1000
 _THRESHOLDS = ("cutoff_ratio", "float_thresh")
 _THRESHOLD_USERS = (bi_array_helper, bi_arrays, tensor_factor)
 
@@ -87,6 +89,10 @@ class QrispBranch(Branch):
 
 
 def _circuit_of(size: int, gates: Sequence[Gate]) -> Any:
+    if (count := sum(1 for gate in gates for _ in gate_calls(gate))) > _MOST_CALLS:
+        raise UnsupportedError(
+            f"It takes {count:,} of Qrisp's gates, and over {_MOST_CALLS:,} need too much memory."
+        )
     circuit = qrisp.QuantumCircuit(size)
     for gate in gates:
         append_gate(circuit, gate)

@@ -65,6 +65,13 @@ class ChainDistribution:
         """For each of the `nearby_pairs` of the bits of a line."""
         return odd_chances(self.chain, pair_reach(self.outcomes.size))
 
+    def amplitude_of_zeros(self) -> complex:
+        """Every site must be read."""
+        chain, row = self.chain, np.ones(1, complex)
+        for start, left, right in zip(chain.starts, chain.bonds, chain.bonds[1:], strict=False):
+            row = row @ chain.entries[start : start + left * right].reshape(left, right)
+        return complex(row.item())
+
     def probability(self, outcome: str) -> float:
         if (line := self.outcomes.line_of(outcome)) is None:
             return 0.0

@@ -105,7 +105,7 @@ class UnlistedControl:
         return found, shown
 
     def _distance_of(self, mutant: ChainDistribution) -> tuple[float, bool | None]:
-        """NaN if it is too hard. Also says, if that shows, whether they share a likeliest outcome."""
+        """NaN if it is too hard. Also says whether they share a likeliest outcome, if it can."""
         if self._listed and not self._decides_by_top:
             distance, shares_a_top = nan, False
         else:

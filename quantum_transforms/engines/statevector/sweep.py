@@ -200,7 +200,11 @@ class Sweep:
             own, edited = self._plan.steps.as_list(), StepEdits(*jobs[:4])
             cone = light_cone(own, self._measured >> np.arange(self.num_wires) & 1 > 0)
             unseen = unseen_edits(own, steps.as_list(), edited, cone)
-            choose_routes(jobs, self._plan.steps, steps, unseen)
+            is_gap = (
+                np.bincount(self._step_of[self._editable.starts], minlength=len(own.targets) + 1)
+                > 0
+            )
+            choose_routes(jobs, self._plan.steps, steps, unseen, is_gap)
         return jobs, steps
 
     def _reference(self, options: ComparisonOptions) -> Reference:

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from quantum_transforms.circuit.edit import Change, Edit
 from quantum_transforms.circuit.model import Circuit, Gate
 from quantum_transforms.circuit.noise import Noise
-from quantum_transforms.engines.cost import Cost
+from quantum_transforms.engines.cost import MUTANTS_PER_RUN, Cost
 from quantum_transforms.engines.protocol import (
     CannotSimulateError,
     Engine,
@@ -20,7 +20,6 @@ from quantum_transforms.stats.histogram import Histogram
 from quantum_transforms.verdicts.observation import Observation
 
 _NAME = "sweep"
-_MUTANTS_PER_RUN = 3
 # Enough for the widest gate that a mutant adds.
 _MOST_IDLE_QUBITS_IN_A_SWEEP = 3
 
@@ -46,7 +45,7 @@ class SweepEngine(Engine):
         to_start = operations * (3e-5 + 3e-10 * amplitudes) + 1e-7 * amplitudes
         work = 2 ** max(sweep.num_wires, 6) * (4 if sweep.mixed else 1)
         simulating = work * (5e-10 + 4e-11 * sweep.num_passes)
-        return Cost(to_start, self.tested.cost_of_a_verdict + simulating, _MUTANTS_PER_RUN)
+        return Cost(to_start, self.tested.cost_of_a_verdict + simulating, MUTANTS_PER_RUN)
 
     def control(self) -> Histogram:
         return self._control
