@@ -31,7 +31,7 @@ def parser(prog: str) -> CommandParser:
     add(
         "--engine",
         metavar="|".join(ENGINE_CHOICES),
-        help="native: every mutant on that branch's own simulator",
+        help="auto: the cheapest of ours; native: that branch's own simulator (default: auto)",
     )
     add(
         "--override",
