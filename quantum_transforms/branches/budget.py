@@ -3,11 +3,12 @@
 Times are guesses from the circuit alone, so that a branch abstains alike on every machine.
 """
 
+from math import inf
 from typing import NamedTuple
 
 from quantum_transforms.branches.protocol import Job
 
-_USUAL_SECONDS = 2.0
+_USUAL_SECONDS, _SECONDS_IF_OPTIONAL = 2.0, 15.0
 _SECONDS_FOR_ALL_SHOTS = 300.0
 
 
@@ -26,7 +27,7 @@ class Effort(NamedTuple):
         if job.fewest_shots is None:
             return job.shots if self.seconds(job.shots) <= _SECONDS_FOR_ALL_SHOTS else 0
         fewest = min(job.shots, job.fewest_shots)
-        if self.seconds(fewest) > patience:
+        if self.seconds(fewest) > min(patience, _SECONDS_IF_OPTIONAL if job.is_optional else inf):
             return 0
         usual = max(_USUAL_SECONDS, self.seconds_to_start) / self.seconds_per_shot
         return max(fewest, min(job.shots, int(usual)))

@@ -62,6 +62,7 @@ class Job(NamedTuple):
         dense_qubits: The most qubits whose whole state the branch may hold in memory.
         structure: Given for a circuit that is too wide for that.
         fewest_shots: If given, so few will do where `shots` would take long.
+        is_optional: Whether it should abstain rather than take long even for those.
 
     Example:
         >>> import quantum_transforms as qt
@@ -78,6 +79,7 @@ class Job(NamedTuple):
     dense_qubits: int = DENSE_QUBITS
     structure: Structure = Structure()
     fewest_shots: int | None = None
+    is_optional: bool = False
 
 
 class Result(NamedTuple):

@@ -40,7 +40,7 @@ def audit_mutant(
     """`simulated` is what the engine made of the change."""
     if simulated is None or (control := engine.control()) is None:
         return Check(made=False)
-    job = with_structure(engine.tested.job(change))
+    job = with_structure(engine.tested.job(change))._replace(is_optional=True)
     (answer,) = answer_jobs([job], branch)
     if answer.status is not BranchStatus.OK:
         return Check(made=False)

@@ -9,7 +9,7 @@ from openqasm3 import ast
 
 from quantum_transforms.circuit.model import Clause
 from quantum_transforms.circuit.qasm import arithmetic, values
-from quantum_transforms.circuit.qasm.measured import Calculator
+from quantum_transforms.circuit.qasm.measured import Calculator, bits_of
 from quantum_transforms.circuit.qasm.recording import Recording
 from quantum_transforms.circuit.qasm.results import Test
 from quantum_transforms.circuit.qasm.values import BOOL, FLOAT, INT, INTEGERS, Kind, Type, Value
@@ -244,15 +244,20 @@ class Evaluator:
         parts = index if type(index) is list else [index]
         if isinstance(whole, np.ndarray):
             return self._of_an_array(whole, parts)
-        if isinstance(whole, Variable):
-            whole = Bits.of(whole)
-        if not whole.is_register:
+        if not isinstance(whole, Variable) and not whole.is_register:
             raise ProgramError(
                 "a single qubit or bit takes no index. Remove the index, or declare a register, "
                 "as in qubit[1] q;"
             )
         if len(parts) != 1:
             raise ProgramError(f"got {len(parts)} indices for a register, but expected one.")
+        if isinstance(whole, Variable):
+            # Listing all the bits of a large register for each index would take quadratic time.
+            places = range(len(bits_of(whole.value)))
+            chosen = self._index(parts[0], len(places))
+            return Bits(
+                [(whole, place) for place in select(places, chosen)], type(chosen) is not int
+            )
         chosen = self._index(parts[0], len(whole.members))
         return type(whole)(select(whole.members, chosen), type(chosen) is not int)
 

@@ -222,5 +222,6 @@ class Memory:
 
 
 def _with_bit(value: Value, place: int, bit: int) -> Value:
-    bits = bits_of(value)
-    return from_bits(value.type, (*bits[:place], bit, *bits[place + 1 :]))
+    bits = list(bits_of(value))
+    bits[place] = bit
+    return Value(value.type, tuple(bits)) if bit > 1 else from_bits(value.type, bits)

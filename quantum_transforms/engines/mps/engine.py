@@ -52,7 +52,8 @@ def run_mps(static: StaticCircuit, most_work: float = _OF_A_CONTROL.work) -> Run
     for order in candidate_orders(static):
         state = zero_state(static.num_wires)
         if run_steps(state, static.steps.moved(np.argsort(order)), 0, static.num_steps, budget):
-            best, budget = (order, state), budget._replace(work=float(state.status[WORK]))
+            # Its mutants may need gates that the control can skip, so a longer span must pay.
+            best, budget = (order, state), budget._replace(work=0.7 * float(state.status[WORK]))
     if best is None:
         raise CannotSimulateError("it is too entangled for a matrix product state")
     order, state = best
@@ -60,7 +61,7 @@ def run_mps(static: StaticCircuit, most_work: float = _OF_A_CONTROL.work) -> Run
     bit_of_site = np.where(is_read, np.cumsum(is_read) - 1, UNREAD)
     bits = np.where(places == UNWRITTEN, UNWRITTEN, bit_of_site[np.argsort(order)[places]])
     final = ChainDistribution(chain_of(state, bit_of_site), Outcomes(bits, int(is_read.sum())))
-    return Run(final, order, int(state.status[BOND]), budget.work)
+    return Run(final, order, int(state.status[BOND]), float(state.status[WORK]))
 
 
 class MpsEngine(WideEngine):

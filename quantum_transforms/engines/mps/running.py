@@ -33,7 +33,7 @@ UNCHANGED = 1e-10
 _MOST_LEFT_OUT = 1e-8
 _DUST = 1e-28
 _UNCERTAIN = -1
-_WORK_OF_A_STEP = 100
+_WORK_OF_A_STEP, _WORK_OF_A_SITE = 100, 30
 
 
 class Budget(NamedTuple):
@@ -129,6 +129,7 @@ def _apply_fan(state: State, steps: StepList, first: int, last: int, hub: int) -
                 max(high, control, steps.targets[step]),
             )
     terms = np.zeros((2, high - low + 1, 4), np.complex128)
+    state.status[WORK] += _WORK_OF_A_SITE * (high - low)
     for place in range(high - low + 1):
         for bit in range(2):
             terms[bit, place, 0] = place != hub - low or bit == 0
