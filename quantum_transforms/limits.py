@@ -13,8 +13,6 @@ MAX_CLBITS = 16_384
 DENSE_QUBITS, MAX_DENSE_QUBITS = 24, 30
 """A simulator holds the whole state of at most so many, by default and at all. One state of 30
 qubits takes 16 GiB in double precision, and the kernels index it with 32 bits."""
-MOST_PROBED_INPUTS = 24
-"""With more, rounding would hide on a random state a difference that one input shows."""
 MAX_NESTING = 100
 MAX_ANGLE = 1e8
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from quantum_transforms.circuit.model import Circuit, Gate
+from quantum_transforms.circuit.model import Barrier, Circuit, Gate, Reset
 
 
 class Edit(NamedTuple):
@@ -47,6 +47,9 @@ def change_between(key: int, original: Circuit, mutant: Circuit) -> Change:
     removes = len(new) <= len(old)
     # The sweep has no room for a gate that follows a measurement which it takes to be final.
     if at > original.body_length or (removes and not (at < len(old) and isinstance(old[at], Gate))):
+        return Rewrite(key, mutant)
+    # Nor for one before a reset, which spends no wire on a qubit whose value is known.
+    if isinstance(next((each for each in old[at:] if not isinstance(each, Barrier)), None), Reset):
         return Rewrite(key, mutant)
     edit = Edit(key, at, removes, gate if isinstance(gate, Gate) else None)
     return edit if edit.apply(original) == mutant else Rewrite(key, mutant)

@@ -8,6 +8,7 @@ What is still wide goes to the engines.
 from collections import defaultdict, deque
 from collections.abc import Sequence
 from importlib.util import find_spec
+from math import hypot
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from quantum_transforms.circuit.trace import Step, Trace, Wire
 _MOST_WIRES_OF_A_MATRIX, _MOST_WIRES = 8, 20
 _MOST_WORK = 2**26
 """Amplitudes times steps."""
-_ROUNDING = 1e-9
+_ROUNDING, _WIDE_ROUNDING = 1e-9, 1e-7
 
 
 class Difference(NamedTuple):
@@ -140,11 +141,11 @@ def _on_wide_engines(
         return Difference(None)
     from quantum_transforms.engines.wide_difference import mirror
 
-    is_whole, amplitude = mirror(old, new, free)
+    is_whole, amplitude, rest = mirror(old, new, free)
     if amplitude is None:
         return Difference(True if is_whole is False else None)
-    apart = abs(1 - amplitude * phase) if is_whole else abs(2 - 2 * (amplitude * phase).real) ** 0.5
-    if apart < _ROUNDING:
+    apart = hypot(abs(1 - amplitude * phase), rest)
+    if is_whole and apart < _WIDE_ROUNDING:
         return Difference(False, 0.0)
     return Difference(True, min(1.0, round(apart / 2, 9)), is_only_phase=bool(is_whole))
 

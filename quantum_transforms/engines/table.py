@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from quantum_transforms.engines.protocol import Engine
 
-AUTO, NATIVE = "auto", "native"
+AUTO, STATEVECTOR, NATIVE = "auto", "statevector", "native"
 
 
 class EngineEntry(NamedTuple):
@@ -25,11 +25,11 @@ class EngineEntry(NamedTuple):
 
 
 ENGINES = [
-    EngineEntry("statevector", "statevector.sweep_engine:SweepEngine", is_dense=True),
+    EngineEntry(STATEVECTOR, "statevector.sweep_engine:SweepEngine", is_dense=True),
     EngineEntry("stabilizer", "stabilizer.engine:StabilizerEngine", least_seconds=1e-5),
     EngineEntry("sparse", "sparse.engine:SparseEngine", least_seconds=1e-5),
     EngineEntry("mps", "mps.engine:MpsEngine", least_seconds=3e-4),
-    EngineEntry("statevector", "statevector.exact:ExactEngine", is_dense=True, least_seconds=2e-3),
+    EngineEntry(STATEVECTOR, "statevector.exact:ExactEngine", is_dense=True, least_seconds=2e-3),
     EngineEntry("sparse", "sparse.engine:LargeSparseEngine"),
     EngineEntry(NATIVE, "framework:FrameworkEngine", is_dense=True),
 ]

@@ -20,10 +20,11 @@ from quantum_transforms.engines.protocol import CannotSimulateError
 from quantum_transforms.engines.stabilizer.engine import StabilizerEngine
 from quantum_transforms.engines.wide.lowered import StaticCircuit
 from quantum_transforms.engines.wide.steps import StepList
-from quantum_transforms.limits import MOST_PROBED_INPUTS
+from quantum_transforms.stats.histogram import SAME
 from quantum_transforms.stats.outcomes import Outcomes
 
-_ROUNDING = 1e-10
+_ROUNDING, _MOST_ERROR = 1e-11, 2e-8
+"""What a matrix product state is off by: as a rule, and at most."""
 _MOST_PRODUCTS = 5e8
 _BASIS_PROBES = 4
 
@@ -35,6 +36,8 @@ class Return(NamedTuple):
     """Whether every input does, but for one phase. None if that could not be decided."""
     amplitude: complex | None = None
     """Of one input, where that says all: there is no other, or all come back whole."""
+    rest: float = 0
+    """The norm of what does not come back of that input."""
 
 
 def mirror(old: Sequence[Step], new: Sequence[Step], free: Sequence[Wire] | None) -> Return:
@@ -53,25 +56,27 @@ def mirror(old: Sequence[Step], new: Sequence[Step], free: Sequence[Wire] | None
         is_whole = found.probability("0" * found.width) == 1
     if is_whole is False and inputs:
         return Return(False)
-    for preparation, is_decisive in _probes(inputs):
+    for preparation, least_amplitude in _probes(inputs):
         with suppress(CannotSimulateError):
             final = run_mps(_there_and_back(preparation, body, size), _MOST_PRODUCTS).distribution
-            amplitude = final.amplitude_of_zeros()
-            if abs(amplitude) < 1 - _ROUNDING:
-                return Return(False, None if inputs else amplitude)
-            if is_whole or is_decisive:
+            amplitude, rest = final.split_at_zeros()
+            if rest > _MOST_ERROR:
+                return Return(False, None if inputs else amplitude, rest)
+            if is_whole or rest + _ROUNDING < SAME * least_amplitude:
                 return Return(True, amplitude)
     return Return(is_whole)
 
 
-def _probes(inputs: Sequence[int]) -> Iterator[tuple[list[Controlled], bool]]:
-    """Each with whether it would show any difference. Basis states keep arithmetic unentangled."""
+def _probes(inputs: Sequence[int]) -> Iterator[tuple[list[Controlled], float]]:
+    """Each with the least amplitude that a basis input has in it.
+
+    Random phases show almost any difference. Basis states keep arithmetic unentangled.
+    """
     random = Random(0)
-    angles = ((random.uniform(1.3, pi - 1.3), random.uniform(0, 2 * pi), 0.0) for _ in inputs)
-    turned = [_on("u3", wire, angles=each) for wire, each in zip(inputs, angles, strict=True)]
-    yield turned, len(inputs) <= MOST_PROBED_INPUTS
+    spread = [_on("u2", wire, angles=(random.uniform(0, 2 * pi), 0.0)) for wire in inputs]
+    yield spread, 0.5 ** (len(inputs) / 2)
     for share in np.linspace(1, 0, _BASIS_PROBES if inputs else 0):
-        yield [_on("x", wire) for wire in inputs if random.random() < share], False
+        yield [_on("x", wire) for wire in inputs if random.random() < share], 0
 
 
 def _on(name: str, target: int, *controls: int, angles: tuple[float, ...] = ()) -> Controlled:

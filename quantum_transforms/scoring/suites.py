@@ -8,8 +8,9 @@ import numpy as np
 
 from quantum_transforms.mutation.target import MutationTarget
 from quantum_transforms.records.suite import Candidate, RowKills, SuiteKills, SuiteReview
-from quantum_transforms.scoring.input_search import InputSearch, examined_bindings
+from quantum_transforms.scoring.input_search import InputSearch
 from quantum_transforms.scoring.set_cover import cover, members
+from quantum_transforms.scoring.trials import examined_bindings
 from quantum_transforms.settings import Settings
 from quantum_transforms.stats.comparisons import NO_SHOTS
 from quantum_transforms.stats.histogram import IMPOSSIBLE

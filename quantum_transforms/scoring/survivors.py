@@ -7,8 +7,9 @@ import numpy as np
 
 from quantum_transforms.circuit.bindings import Bindings
 from quantum_transforms.limits import MAX_SHOTS
-from quantum_transforms.scoring.input_search import Diagnosis, examined_bindings
+from quantum_transforms.scoring.input_search import Diagnosis
 from quantum_transforms.scoring.scores import SHOTS_ARE_NO_HELP, Scores
+from quantum_transforms.scoring.trials import examined_bindings
 from quantum_transforms.stats.comparisons import DIFFERS, NO_SHOTS, TOO_CLOSE_TO_CALL, UNDECIDED
 from quantum_transforms.stats.histogram import SAME
 from quantum_transforms.verdicts.status import Reason, survival_reason

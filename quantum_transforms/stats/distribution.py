@@ -16,6 +16,9 @@ class Distribution(Protocol):
     def probability(self, outcome: str) -> float:
         """Exactly 0 only if the outcome is ruled out, however unlikely all the others are."""
 
+    def leads(self, outcome: str) -> bool | None:
+        """Whether it is the single most likely outcome. None if that cannot be found out."""
+
     def sample(self, shots: int, seed: int) -> Histogram:
         """The counts of that many shots. The seed fixes them."""
 

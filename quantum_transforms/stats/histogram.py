@@ -167,6 +167,10 @@ class Histogram:
         """Returns the most likely outcome; of several that tie, the first."""
         return self.bitstring(self.top_codes()[0])
 
+    def leads(self, outcome: str) -> bool:
+        """Returns whether an `outcome` is the most likely one, and none ties with it."""
+        return len(self.top_codes()) == 1 and self.top() == outcome
+
     def sample(self, shots: int, seed: int) -> "Histogram":
         """Returns the counts of that many `shots`, which the `seed` fixes."""
         counts = np.random.default_rng(seed).multinomial(shots, self.weights / self.total)

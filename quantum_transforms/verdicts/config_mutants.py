@@ -2,7 +2,7 @@
 
 from math import nan
 
-from quantum_transforms.branches.answers import Answer, Resample, most_precise, voters
+from quantum_transforms.branches.answers import Answer, Resample, most_precise, refreshed, voters
 from quantum_transforms.stats.comparisons import (
     DIFFERS,
     FAILS_ASSERTION,
@@ -21,7 +21,6 @@ from quantum_transforms.verdicts.expectation import (
     Expectation,
     describe_miss,
     describe_top,
-    is_single_top,
 )
 from quantum_transforms.verdicts.observation import Observation, observe_exact, observe_samples
 from quantum_transforms.verdicts.oracles.protocol import Oracle
@@ -131,12 +130,13 @@ def _check_shots(
 ) -> int:
     """The flags of a mutant that differs only in its shots, and is judged on them."""
     counts, expected, flags = shots.histogram, options.expected, 0
-    if distributions_differ(reference, shots, options.alpha):
+    # The control's first sample has the mutant's seed, and so its very shots.
+    if distributions_differ(refreshed(reference, resample), shots, options.alpha):
         flags |= MISFITS
     if tops_differ(reference, shots._replace(probabilities=counts), options.alpha, resample):
         flags |= OTHER_TOP
     if isinstance(expected, str):
-        fails = not is_single_top(expected, counts)
+        fails = not counts.leads(expected)
     else:
         fails = bool(
             expected and flags & MISFITS and not counts_fit(expected, counts, options.alpha)

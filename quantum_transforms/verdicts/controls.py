@@ -7,15 +7,13 @@ from quantum_transforms.branches.answers import Answer, BranchStatus, Resample, 
 from quantum_transforms.cases.row import Row
 from quantum_transforms.errors import listing
 from quantum_transforms.stats.distribution import Distribution, first_ruled_out
-from quantum_transforms.stats.histogram import TIE, Histogram
+from quantum_transforms.stats.histogram import Histogram
 from quantum_transforms.verdicts.consensus import majority
 from quantum_transforms.verdicts.expectation import describe_miss, describe_top, expectation, is_met
 from quantum_transforms.verdicts.status import Status, VerdictKind
 from quantum_transforms.verdicts.verdict import Verdict, error_verdict
 
 KEPT_OF_CONTROL = 4096
-
-_MOST = 0.5 + TIE
 
 
 class RowResults(NamedTuple):
@@ -50,9 +48,13 @@ def judge_control(results: RowResults, exact: Callable[[Answer], Histogram | Non
     expected = expectation(results.row.expected)
     if not leader or expected is None:
         return verdict
-    if isinstance(expected, str) and results.exact and results.exact.probability(expected) > _MOST:
-        return verdict
-    is_passed = is_met(expected, leader, results.shots, results.resample)
+    is_passed = None
+    if isinstance(expected, str) and results.exact:
+        is_passed = results.exact.leads(expected)
+        if is_passed:
+            return verdict._replace(majority=expected)
+    if is_passed is None:
+        is_passed = is_met(expected, leader, results.shots, results.resample)
     # Shots cannot tell a near miss or a tie from a hit.
     if is_passed is not False and not leader.probabilities and (probabilities := exact(leader)):
         leader = leader._replace(probabilities=probabilities)
@@ -61,7 +63,7 @@ def judge_control(results: RowResults, exact: Callable[[Answer], Histogram | Non
         return verdict
     if is_passed is None:
         message = (
-            f"It has no exact distribution, and its shots cannot tell whether {expected} is the "
+            f"Its outcomes cannot be listed, and its shots cannot tell whether {expected} is the "
             "single most likely outcome. Give it more shots, or expect a distribution."
         )
         return error_verdict(message, verdict.branches)

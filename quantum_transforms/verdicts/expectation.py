@@ -21,10 +21,6 @@ def expectation(expected: str | dict[str, float] | None) -> Expectation | None:
     return Histogram.of(expected) if isinstance(expected, dict) else expected
 
 
-def is_single_top(outcome: str, histogram: Histogram) -> bool:
-    return len(histogram.top_codes()) == 1 and histogram.top() == outcome
-
-
 def is_met(expected: Expectation, answer: Answer, shots: int, resample: Resample) -> bool | None:
     """None if there are only samples, and they cannot tell whether an expected outcome leads."""
     if answer.probabilities is None:
@@ -33,7 +29,7 @@ def is_met(expected: Expectation, answer: Answer, shots: int, resample: Resample
             return None if differs is None else not differs
         return agree(Answer("expected", BranchStatus.OK, probabilities=expected), answer, resample)
     if isinstance(expected, str):
-        return is_single_top(expected, answer.probabilities)
+        return answer.probabilities.leads(expected)
     if expected.distance(answer.probabilities) > _MOST_DISTANCE:
         return False
     _, wanted, got = expected.beside(answer.probabilities)

@@ -197,3 +197,13 @@ def test_any_matrix_becomes_controlled_ones_with_its_phase(size):
         gate[-2:, -2:] = small
         product = product.compose(gate, [target, *controls])
     assert np.allclose(product.data, block_diag(matrix, np.eye(2**size)))
+
+
+def test_a_faint_difference_on_many_qubits_is_more_than_a_phase():
+    old, new = QuantumCircuit(24), QuantumCircuit(24)
+    old.mcp(0.001, list(range(23)), 23)
+    assert between(old, new)[:3] == (True, None, False)
+    old, new = ladder(30, library.CXGate()), ladder(30, library.CZGate())
+    old.ry(2e-5, 0)
+    found = difference(trace_of(old), trace_of(new), inputs=[])
+    assert found[:3] == (True, pytest.approx(5e-6), False)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-from quantum_transforms.circuit.edit import Edit, Rewrite
+from quantum_transforms.circuit.edit import Edit, Rewrite, change_between
 from quantum_transforms.circuit.gates import target_matrix
-from quantum_transforms.circuit.model import Circuit, Gate, Measure
+from quantum_transforms.circuit.model import Barrier, Circuit, Gate, Measure, Reset
 from quantum_transforms.circuit.noise import NOISELESS, Noise
 from quantum_transforms.engines import selection
 from quantum_transforms.engines.conformance import assert_engine_conforms
@@ -204,3 +204,14 @@ def test_a_forced_engine_says_why_it_cannot_run_a_circuit():
         ChosenEngine(noisy, "statevector")
     with pytest.raises(CannotSimulateError, match="it has 39 qubits, and 24 fit"):
         ChosenEngine(flat(40), "statevector")
+
+
+@pytest.mark.parametrize("choice", ["statevector", "sparse", "stabilizer", "mps"])
+@pytest.mark.parametrize("gap", [0, 3, 4])
+def test_a_gate_just_before_a_reset_changes_nothing(choice, gap):
+    steps = (Reset(0), Gate("h", (0,)), Measure(0, 0), Barrier((0,)), Reset(0), Measure(0, 1))
+    circuit = Circuit(1, 2, steps)
+    mutant = circuit.with_operations((*steps[:gap], Gate("x", (0,)), *steps[gap:]))
+    engine = ChosenEngine(RowCircuit(circuit, ComparisonOptions(8, 1e-3, 1)), choice)
+    seen = engine.compare([change_between(0, circuit, mutant)])
+    assert seen.comparisons.distances == pytest.approx([0])

@@ -209,9 +209,11 @@ def test_a_gate_that_is_only_nearly_clifford_is_not_rounded():
         (ghz(20), b"stabilizer"),
         (adder(9), b"sparse"),
         (adder(40), b"sparse"),
-        (layers(23, 2), b"mps"),
+        (layers(22, 2), b"sweep"),
+        (layers(22, 2) + "creg c[1]; measure q[7] -> c[0];", b"mps"),
+        (layers(30, 2), b"mps"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_the_cheapest_engine_is_chosen(text, name):
     circuit = parse(text)

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from math import asin
 from pathlib import Path
 
 import pytest
@@ -154,3 +155,38 @@ def test_qasmbench_wide(score):
     assert [Path(program).name for program in failed] == ["QV_n32.qasm"]
     assert (len(run.controls), run.statuses["excluded"], run.statuses["error"]) == (14, 40, 1)
     assert sum(each["mutation"]["reason"] == "unknown" for each in run.mutants) <= 5
+
+
+def test_fewer_shots_of_the_same_flat_state_are_no_fault(score, write):
+    write("p.qasm", f"{HEADER}qreg q[40]; h q;")
+    rows = [{"circuit.path": "p.qasm", "grover.shots": 1024}]
+    run = score("--operators", "shots.shrink", "--branches", "qiskit", rows=rows)
+    assert run.statuses == {"control": 1, "survived": 1}
+
+
+def test_an_expected_outcome_that_shots_seldom_show_is_still_decided(score, write):
+    # Zeros lead, with a chance of 0.8**40, which is one in 7,500.
+    write("p.qasm", f"{HEADER}qreg q[40]; ry({2 * asin(0.2**0.5)}) q;")
+    rows = [
+        {"circuit.path": "p.qasm", "test.expected": bits} for bits in ("0" * 40, "0" * 39 + "1")
+    ]
+    run = score("--operators", "none", "--branches", "qiskit", rows=rows)
+    assert [each["assert"]["verdict"] for each in run.controls] == ["PASS", "FAIL"]
+
+
+@pytest.mark.parametrize(("inputs", "angle"), [(19, 6e-6), (24, 4e-5)])
+def test_a_faint_fault_on_one_input_is_not_called_equivalent(score, write, inputs, angle):
+    # On that input the phase moves half of its angle in probability.
+    controls = ", ".join(f"q[{qubit}]" for qubit in range(inputs))
+    flips = " ".join(f"x q[{qubit}];" for qubit in range(0, inputs, 2))
+    body = f"""qubit[{inputs}] q; qubit a; bit c; {flips} h a;
+        ctrl({inputs}) @ p({angle}) {controls}, a; sx a; c = measure a;"""
+    write("p.qasm", f'OPENQASM 3; include "stdgates.inc"; {body}')
+    row = {
+        "circuit.path": "p.qasm",
+        "circuit.inputs": list(range(inputs)),
+        "test.input": "0" * inputs,
+    }
+    flags = ("--operators", "gate.remove", "--branches", "qiskit", "--oracle", "exact")
+    found = results(score(*flags, rows=[row]))
+    assert found[f"remove_{(inputs + 1) // 2 + 1}_mcp"]["status"] == "survived"

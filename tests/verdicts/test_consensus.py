@@ -7,7 +7,6 @@ import pytest
 from quantum_transforms import Histogram
 from quantum_transforms.branches.answers import Answer
 from quantum_transforms.verdicts.consensus import agree, majority
-from quantum_transforms.verdicts.expectation import is_single_top
 
 
 def coin(name, heads, double=True):
@@ -46,4 +45,4 @@ def test_a_bitstring_is_not_its_reverse():
 
 @pytest.mark.parametrize(("lead", "is_top"), [(2e-5, False), (3e-5, True)])
 def test_what_counts_as_a_tie(lead, is_top):
-    assert is_single_top("1", coin("", 0.5 + lead).probabilities) == is_top
+    assert coin("", 0.5 + lead).probabilities.leads("1") == is_top

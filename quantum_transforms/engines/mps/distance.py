@@ -15,7 +15,7 @@ _MOST_CLASSES = 256
 _ROUNDING = 1e-11
 _DUST = 1e-14
 _MOST_ENTRIES_OF_A_BOUND = 600
-_CERTAIN = 40
+_CERTAIN = 33
 """A claim that is wrong with a chance of e to the minus this counts as proved."""
 
 
@@ -124,4 +124,6 @@ def shots_prove_a_difference(control_logs: Array, own_logs: Array) -> bool:
         return False
     shares, chances = np.arange(1, len(gaps) + 1) / len(own_logs), SAME / gaps
     divergences = rel_entr(shares, chances) + rel_entr(1 - shares, 1 - chances)
-    return bool(((shares > chances) & (len(own_logs) * divergences > _CERTAIN)).any())
+    return bool(
+        ((shares > chances) & (len(own_logs) * divergences > _CERTAIN + log(len(gaps)))).any()
+    )

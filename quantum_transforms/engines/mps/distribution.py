@@ -1,7 +1,7 @@
 """The distribution of a matrix product state."""
 
 from functools import cached_property
-from math import exp, inf, ulp
+from math import exp, inf, sqrt, ulp
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from quantum_transforms.engines.mps.reading import (
 from quantum_transforms.kernels.simd import LANES
 from quantum_transforms.kernels.words import count_words
 from quantum_transforms.stats.event_test import pair_reach
-from quantum_transforms.stats.histogram import IMPOSSIBLE, Histogram
+from quantum_transforms.stats.histogram import IMPOSSIBLE, TIE, Histogram
 from quantum_transforms.stats.outcomes import Outcomes
 
 MOST_DENSE_BITS = 20
@@ -65,12 +65,22 @@ class ChainDistribution:
         """For each of the `nearby_pairs` of the bits of a line."""
         return odd_chances(self.chain, pair_reach(self.outcomes.size))
 
-    def amplitude_of_zeros(self) -> complex:
-        """Every site must be read."""
-        chain, row = self.chain, np.ones(1, complex)
+    def split_at_zeros(self) -> tuple[complex, float]:
+        """The amplitude of all zeros, and the norm of all the rest. Every site must be read."""
+        chain, row, rest = self.chain, np.ones(1, complex), 0.0
         for start, left, right in zip(chain.starts, chain.bonds, chain.bonds[1:], strict=False):
-            row = row @ chain.entries[start : start + left * right].reshape(left, right)
-        return complex(row.item())
+            row, one = row @ chain.entries[start : start + 2 * left * right].reshape(2, left, right)
+            rest += float(np.vdot(one, one).real)
+        return complex(row.item()), sqrt(rest)
+
+    def leads(self, outcome: str) -> bool | None:
+        line, floor = self.outcomes.line_of(outcome), self.probability(outcome) * (1 - TIE)
+        if line is None or not floor:
+            return False
+        found = self.heaviest(_MOST_LISTED)
+        if found.weights[(found.lines != line).any(axis=1)].max(initial=0) >= floor:
+            return False
+        return True if found.bound < floor else None
 
     def probability(self, outcome: str) -> float:
         if (line := self.outcomes.line_of(outcome)) is None:

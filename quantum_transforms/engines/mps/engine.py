@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -75,6 +76,9 @@ class MpsEngine(WideEngine):
         self._run = run_mps(self.static, self.tested.seconds_to_beat / _SECONDS_PER_PRODUCT)
         self._final = self._run.distribution
         if not self._final.is_dense:
+            # Speed alone is no reason to give up the distances that a dense engine would find.
+            if self.tested.seconds_to_beat < inf and not (self.tested.is_wide or self._listed):
+                raise CannotSimulateError("it would leave distances unknown")
             check_shots(self.tested.options.shots, self._final.outcomes.size)
         return self._final
 

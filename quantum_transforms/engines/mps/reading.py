@@ -17,6 +17,7 @@ from quantum_transforms.engines.mps.chain import (
     mirrored,
     row_size,
 )
+from quantum_transforms.engines.mps.factoring import squared_norm
 from quantum_transforms.kernels.jit import entry, inner
 from quantum_transforms.kernels.simd import LANES, load, splat, store, where_above
 from quantum_transforms.kernels.words import copy_words, flip, random_share
@@ -126,7 +127,7 @@ def heaviest(chain: Chain, words: int, width: int, gives_up: bool) -> Heaviest:
     weights, floor, bound, missing = np.ones(1), _DUST, 0.0, 0.0
     for site in range(len(chain.bit_of_site)):
         children, by_bit = extended(chain, site, rows)
-        floor = max(_DUST, floor / 4)
+        floor, bound = max(_DUST, floor / 4), bound * _most_chance(chain, site)
         while _count_above(by_bit, floor) > width:
             if gives_up:
                 return Heaviest(lines[:0], weights[:0], 1.0, 1.0)
@@ -145,6 +146,15 @@ def heaviest(chain: Chain, words: int, width: int, gives_up: bool) -> Heaviest:
                     flip(lines[kept], chain.bit_of_site[site])
                 weights[kept], kept = by_bit[bit, row], kept + 1
     return Heaviest(lines, weights, bound, missing)
+
+
+@inner
+def _most_chance(chain: Chain, site: int) -> float:
+    """At least the chance of either bit at a site, whatever came before."""
+    start, stop = chain.starts[site], chain.starts[site + 1]
+    middle = (start + stop) // 2
+    most = max(squared_norm(chain.entries[start:middle]), squared_norm(chain.entries[middle:stop]))
+    return 1.0 if chain.bit_of_site[site] == UNREAD else min(1.0, most)
 
 
 @inner

@@ -45,6 +45,11 @@ class CellDistribution(NamedTuple):
         weight = float(cells.weights[(cells.offsets == offset).all(axis=1), cell].sum())
         return weight and max(ulp(0), weight * 0.5 ** (self.num_free - len(parities)))
 
+    def leads(self, outcome: str) -> bool:
+        """Each cell of a distribution that cannot be listed has many outcomes, which tie."""
+        listed = self.listed()
+        return listed is not None and listed.leads(outcome)
+
     def sample(self, shots: int, seed: int) -> Histogram:
         lines = self.outcomes.blank_lines(shots)
         drawn = draw(self.support, self.cells, shots, np.uint64(seed))
