@@ -8,6 +8,7 @@ from quantum_transforms.circuit.model import (
     Barrier,
     Channel,
     Circuit,
+    Clause,
     Gate,
     Measure,
     Operation,
@@ -69,3 +70,25 @@ def _needed_qubits(circuit: Circuit) -> set[int]:
     if measurements and not any(each.qubit in needed for each in measurements):
         needed.add(measurements[0].qubit)
     return needed
+
+
+def with_short_conditions(circuit: Circuit) -> Circuit:
+    """A condition on a whole register need test only the bits that have been written."""
+    written: set[int] = set()
+
+    def shortened(clause: Clause) -> Clause:
+        places = [place for place, clbit in enumerate(clause.clbits) if clbit in written]
+        value = sum((clause.value >> old & 1) << new for new, old in enumerate(places))
+        can_match = value.bit_count() == clause.value.bit_count()
+        if not (can_match and places):
+            return Clause((), 1, equal=can_match != clause.equal)
+        return Clause(tuple(clause.clbits[place] for place in places), value, clause.equal)
+
+    operations: list[Operation] = []
+    for operation in circuit.operations:
+        if not isinstance(operation, Barrier) and operation.condition:
+            operation = operation._replace(condition=tuple(map(shortened, operation.condition)))
+        if isinstance(operation, Measure):
+            written.add(operation.clbit)
+        operations.append(operation)
+    return circuit.with_operations(operations)

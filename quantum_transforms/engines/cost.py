@@ -14,6 +14,8 @@ class Cost(NamedTuple):
     seconds_per_mutant: float
     sharing: float = 1
     """How many times as much a mutant costs in a sample, without the others of its site."""
+    seconds_before: float = 0
+    """Of the branches' runs of the control, and of the audit."""
 
 
 def cost_of_a_verdict(shots: int, width: int) -> float:

@@ -11,7 +11,7 @@ from rich.console import Console
 from quantum_transforms import progress
 from quantum_transforms.engines.cost import Cost
 
-_LONG, _SHORT = 600, 60
+_LONG, _SHORT, _WORTH_SAYING = 600, 60, 3
 _UNITS = (("days", 86_400), ("hours", 3600), ("minutes", 60), ("seconds", 1))
 
 
@@ -32,12 +32,16 @@ def describe_scoring(cases: Sequence[tuple[int, Cost]], workers: int, is_sample:
     text = (
         f"Scoring {mutants:,} gate mutant{'s' * (mutants > 1)} will take {_roughly(whole)} on {on}."
     )
+    before = [cost.seconds_before for _, cost in cases]
+    if (waiting := max(sum(before) / workers, 0.7 * max(before))) > _WORTH_SAYING:
+        text += f" Before that, the frameworks and the audit take {_roughly(waiting)}."
     if whole <= _LONG:
         return text
     sizes = range(1, max(count for count, _ in cases))
     size = max(1, bisect_right(sizes, False, key=lambda each: seconds(each) > _SHORT))
     size = int(str(size)[:2].ljust(len(str(size)), "0"))
-    return f"{text} A sample, with --mutants_per_row {size}, would take {_roughly(seconds(size))}."
+    sample = f"Scoring a sample, with --mutants_per_row {size},"
+    return f"{text} {sample} would take {_roughly(seconds(size))}."
 
 
 def _roughly(seconds: float) -> str:

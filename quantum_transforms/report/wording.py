@@ -24,7 +24,7 @@ _REMEDIES = {
     Reason.NOT_REACHED: "no test reaches them. Test more inputs.",
     Reason.WEAK_ASSERTION: "the assertion is too weak. Assert the whole distribution.",
     Reason.TOO_FEW_SHOTS: "too few shots. Each says how many would do.",
-    Reason.UNKNOWN: "no exact distribution, so they may be equivalent.",
+    Reason.UNKNOWN: "no exact distribution or proof settles them, so they may be equivalent.",
 }
 _REMEDIES_IN_SOURCE = {
     Reason.NOT_REACHED: "no test runs their line, or none with arguments that show them. Add one.",

@@ -3,17 +3,20 @@
 from functools import cache
 
 from quantum_transforms.cases.row import Row
-from quantum_transforms.circuit.model import Gate
+from quantum_transforms.circuit.model import Circuit, Gate
 from quantum_transforms.engines.cost import MUTANTS_PER_RUN, Cost, cost_of_a_verdict
 from quantum_transforms.engines.protocol import CannotSimulateError, Engine
 from quantum_transforms.engines.selection import FEW_QUBITS, ChosenEngine
 from quantum_transforms.engines.table import AUTO, NATIVE
 from quantum_transforms.scoring.jobs import job_for, row_circuit
+from quantum_transforms.scoring.planning import AUDITED_MUTANTS
 from quantum_transforms.scoring.prepared_case import PreparedCase
 from quantum_transforms.settings import Settings
 
 # About a third of the mutants live, and are tried on other inputs.
 _ROWS_FOR_OTHER_INPUTS = 8
+# Of the three branches, Cirq and Qrisp are slower than Aer.
+_RUNS_OF_A_CONTROL = 6
 
 
 def with_cost_if_small(prepared: PreparedCase, settings: Settings) -> PreparedCase:
@@ -29,7 +32,9 @@ def with_cost_if_small(prepared: PreparedCase, settings: Settings) -> PreparedCa
         return prepared
     simulating = 2e-11 * len(body) * 2 ** max(wires, 6)
     each = cost_of_a_verdict(settings.shots_of(row), circuit.width) + simulating
-    return _with_cost(prepared, Cost(1e-4 * len(body), each, MUTANTS_PER_RUN))
+    return _with_cost(
+        prepared, Cost(1e-4 * len(body), each, MUTANTS_PER_RUN), _one_run(circuit, wires)
+    )
 
 
 def appraise(prepared: PreparedCase, settings: Settings) -> PreparedCase:
@@ -60,9 +65,15 @@ def appraise(prepared: PreparedCase, settings: Settings) -> PreparedCase:
     prepared = prepared._replace(variants=tuple(variants))
     if not costs or any(each.problem for each in variants[: len(target.rows)]):
         return prepared
-    return _with_cost(
-        prepared, Cost(*(sum(each) / len(costs) for each in zip(*costs, strict=True)))
-    )
+    mean = Cost(*(sum(each) / len(costs) for each in zip(*costs, strict=True)))
+    wires = None if prepared.is_wide else tested.num_qubits
+    return _with_cost(prepared, mean, _one_run(tested.circuit, wires))
+
+
+def _one_run(circuit: Circuit, dense_wires: int | None) -> float:
+    if dense_wires is None:
+        return 0.5 + 5e-4 * len(circuit.operations)
+    return 2e-3 + len(circuit.operations) * (4e-5 + 8e-10 * 2**dense_wires)
 
 
 @cache
@@ -77,8 +88,10 @@ def _is_sampled(row: Row, prepared: PreparedCase, settings: Settings) -> bool:
     return bool(row.path and job_for(settings.mutated, row, program, settings).fewest_shots)
 
 
-def _with_cost(prepared: PreparedCase, of_a_row: Cost) -> PreparedCase:
+def _with_cost(prepared: PreparedCase, of_a_row: Cost, one_run: float) -> PreparedCase:
+    """`one_run` is the seconds that a framework takes for the circuit."""
     rows = prepared.case.rows
     count = len(rows) + _ROWS_FOR_OTHER_INPUTS * bool(rows[0].inputs)
-    to_start, each, sharing = of_a_row
-    return prepared._replace(cost=Cost(count * to_start, count * each, sharing))
+    to_start, each, sharing, _ = of_a_row
+    before = one_run * (_RUNS_OF_A_CONTROL * len(rows) + AUDITED_MUTANTS)
+    return prepared._replace(cost=Cost(count * to_start, count * each, sharing, before))

@@ -15,6 +15,11 @@ from quantum_transforms.stats.histogram import SAME
 from quantum_transforms.verdicts.status import Reason, survival_reason
 
 _TOO_WEAK = "The assertion is too weak: test the whole distribution."
+_FAR = 0.05
+_SPREAD = (
+    "among so many outcomes, the test sees only what shows in one or two bits. Measure in another "
+    "basis, or undo the circuit before measuring."
+)
 
 
 class Explanation(NamedTuple):
@@ -47,6 +52,8 @@ def explain_survivor(scores: Scores, index: int, spared: str, bindings: Bindings
     opening = f"Survived at {apart} from its control: {spared}."
     if reason is Reason.WEAK_ASSERTION:
         return Explanation(reason, f"{opening} {_TOO_WEAK}")
+    if needed == NO_SHOTS and distance > _FAR:
+        return Explanation(reason, f"{opening} Even {MAX_SHOTS:,} shots may be too few: {_SPREAD}")
     if needed == NO_SHOTS:
         return Explanation(reason, f"{opening} Even {MAX_SHOTS:,} shots may be too few.")
     return Explanation(reason, f"{opening} There are too few shots: {needed:,} would do.", needed)

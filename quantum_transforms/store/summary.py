@@ -100,7 +100,9 @@ def build_summary(folder: RunFolder) -> Summary:
         "versions": manifest["versions"],
     }
     if top["adjusted_score_is_lower_bound"]:
-        why = "have no exact distribution" if oracle else "could not be compared with the original"
+        why = (
+            "could not be settled exactly" if oracle else "could not be compared with the original"
+        )
         summary["notes"].append(
             f"adjusted_score is a lower bound: {top['equivalence_unknown']} survivors {why}, "
             "and may be equivalent."

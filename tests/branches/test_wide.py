@@ -7,11 +7,13 @@ import pytest
 from quantum_transforms.branches.protocol import Job
 from quantum_transforms.branches.running import answer_jobs
 from quantum_transforms.cases.inputs import preparation, prepared
+from quantum_transforms.circuit.compaction import with_short_conditions
 from quantum_transforms.circuit.model import Circuit, Gate
 from quantum_transforms.engines.audit import matches
 from quantum_transforms.engines.selection import distribution_of
 from quantum_transforms.engines.structure import with_structure
-from tests.support.circuits import ghz, parse
+from tests.support import reference
+from tests.support.circuits import ghz, parse, random_dynamic_circuit
 from tests.support.wide import adder, layers, sum_of
 
 
@@ -73,3 +75,10 @@ def test_shots_of_another_circuit_do_not_fit_what_cannot_be_listed():
     other = circuit.with_operations((Gate("h", (11,)), *circuit.operations))
     job = with_structure(Job(other, 1024, 1))
     assert not matches(distribution_of(circuit), answer_jobs([job], "qiskit")[0], job, "qiskit")
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_short_conditions_hold_when_the_long_ones_do(seed):
+    circuit = random_dynamic_circuit(seed, length=16)
+    both = map(reference.distribution, (circuit, with_short_conditions(circuit)))
+    assert reference.distance(*both) < 1e-12

@@ -2,11 +2,13 @@
 
 from random import Random
 
+import numpy as np
 import pytest
 
 from quantum_transforms.cases.inputs import preparation, prepared
 from quantum_transforms.circuit.edit import Edit
 from quantum_transforms.circuit.model import Circuit, Gate
+from quantum_transforms.circuit.synthesis import in_basic_gates
 from quantum_transforms.engines.wide.classical import NO_INPUT, showing_inputs
 from quantum_transforms.engines.wide.proofs import same_on_all_inputs
 from tests.engines.test_statevector import every_edit
@@ -56,3 +58,14 @@ def test_a_difference_on_one_input_of_very_many_is_not_proved_away():
     circuit = Circuit.build(101, 0, [Gate("mcx", tuple(range(101)))])
     edits = [Edit(0, 0, True, None), Edit(1, 1, False, Gate("cx", (100, 0)))]
     assert not same_on_all_inputs(circuit, range(100), edits).any()
+
+
+def test_phases_are_proved_unseen_among_toffoli_gates_that_are_spelled_out():
+    whole = parse(adder(2))
+    gates = [part for gate in whole.gates for part in in_basic_gates(gate)]
+    circuit = whole.with_operations((*gates, *whole.operations[whole.body_length :]))
+    edits, inputs = Random(1).sample(every_edit(circuit), 250), range(1, 5)
+    proved = same_on_all_inputs(circuit, inputs, edits)
+    is_same = ~np.array(shows_on_a_random_input(circuit, inputs, edits))
+    assert not (proved & ~is_same).any()
+    assert proved.sum() > 0.8 * is_same.sum() > 40

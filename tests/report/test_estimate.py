@@ -14,5 +14,12 @@ def test_past_ten_minutes_it_names_a_sample_that_takes_one():
     cases = [(72_000, Cost(0, 0.5, sharing=2)), (20, Cost(0, 1))]
     assert describe_scoring(cases, 2, is_sample=False) == (
         "Scoring 72,020 gate mutants will take about 5 hours on 2 workers. "
-        "A sample, with --mutants_per_row 100, would take about a minute."
+        "Scoring a sample, with --mutants_per_row 100, would take about a minute."
+    )
+
+
+def test_slow_frameworks_are_counted_apart():
+    text = describe_scoring([(10, Cost(0, 1e-3, seconds_before=120))] * 4, 2, is_sample=False)
+    assert text.endswith(
+        "on 2 workers. Before that, the frameworks and the audit take about 4 minutes."
     )

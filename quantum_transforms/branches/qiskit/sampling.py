@@ -20,9 +20,10 @@ from quantum_transforms.branches.qiskit.circuits import (
 )
 from quantum_transforms.branches.qiskit.instructions import OPTIONS, instructions, native_circuit
 from quantum_transforms.branches.qiskit.steps import sample
+from quantum_transforms.circuit.compaction import with_short_conditions
 from quantum_transforms.circuit.deferral import Deferred, defer
 from quantum_transforms.circuit.line import count_swaps, in_narrow_gates, on_a_line
-from quantum_transforms.circuit.model import Circuit, Gate, Measure, Reset
+from quantum_transforms.circuit.model import Circuit, Gate, Measure, Reset, condition_of
 from quantum_transforms.stats.histogram import Histogram
 
 _MPS = "matrix_product_state"
@@ -54,8 +55,10 @@ def sample_job(job: Job) -> Result:
 
 
 def _methods(job: Job) -> Iterator[_Method]:
-    circuit, size = job.circuit, job.circuit.num_qubits
-    length = len(circuit.operations)
+    circuit, size = with_short_conditions(job.circuit), job.circuit.num_qubits
+    # An `if` takes as long as several gates, and longer for each bit that it tests.
+    clauses = (clause for each in circuit.operations for clause in condition_of(each))
+    length = len(circuit.operations) + sum(8 + 2 * len(clause.clbits) for clause in clauses)
     if size <= job.dense_qubits:
         effort = Effort(1e-4 * length, length * (1e-6 + 3e-9 * 2**size))
         yield _Method("aer-shots", effort, partial(_on_whole_states, circuit))

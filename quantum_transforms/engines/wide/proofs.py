@@ -19,6 +19,7 @@ from quantum_transforms.circuit.model import Circuit
 from quantum_transforms.engines.wide.light_cone import LightCone, unseen_edits
 from quantum_transforms.engines.wide.local import NO_WIRE, edited_wires, matrix_of
 from quantum_transforms.engines.wide.lowered import StaticCircuit, lowered
+from quantum_transforms.engines.wide.phases import Rest
 
 _MOST_WIRES = 5
 _ROUNDING = 1e-12
@@ -36,6 +37,7 @@ def same_on_all_inputs(
     all_wires = edited_wires(steps, pool, edits, _MOST_WIRES)
     input_steps = [step for qubit, step in whole.input_steps.items() if qubit in inputs]
     known = _Known(whole.static, steps.targets[input_steps].tolist())
+    unproved = []
     for edit in np.argsort(edits.start, kind="stable").tolist():
         if found[edit] or all_wires[edit, -1] != NO_WIRE:
             continue
@@ -46,6 +48,13 @@ def same_on_all_inputs(
         old, new = matrix_of(steps, start, resume, wires), matrix_of(pool, first, last, wires)
         seen_of_old, seen_of_new = (_seen(m @ states, wires, cone, resume) for m in (old, new))
         found[edit] = np.abs(seen_of_old - seen_of_new).max() < _ROUNDING
+        if not found[edit]:
+            unproved.append((resume, edit, wires.tolist(), new @ old.conj().T))
+    rest = Rest(steps)
+    for resume, edit, wires, change in sorted(unproved, reverse=True):
+        if not rest.go_back_to(resume):
+            break
+        found[edit] = rest.hides(wires, change)
     proved[list(taken)] = found
     return proved
 
