@@ -17,10 +17,9 @@ PERTURBATION = 0.1
 @lru_cache(maxsize=2**12)
 def _catalogue_on(qubits: tuple[int, ...]) -> dict[str, tuple[Gate, ...]]:
     """By name, each catalogue gate that fits the operands, with each angle that it may get."""
-    fresh = [(angle,) for angle in NEW_ANGLES]
     return {
-        name: tuple([Gate(name, qubits, angle) for angle in (fresh if num_params(name) else [()])])
-        for name in _catalogue_of_arity(len(qubits))
+        name: tuple([Gate(name, qubits, angle) for angle in angles])
+        for name, angles in _catalogue_of_arity(len(qubits))
     }
 
 
@@ -61,8 +60,11 @@ def _replacements(old: Gate) -> Choices:
 
 
 @lru_cache
-def _catalogue_of_arity(size: int) -> list[str]:
-    return [name for name in CATALOGUE if arity(name) == size]
+def _catalogue_of_arity(size: int) -> list[tuple[str, list[tuple[float, ...]]]]:
+    fresh: list[tuple[float, ...]] = [(angle,) for angle in NEW_ANGLES]
+    return [
+        (name, fresh if num_params(name) else [()]) for name in CATALOGUE if arity(name) == size
+    ]
 
 
 def _perturb(site: Site, _active: Sequence[int]) -> Choices:

@@ -183,7 +183,7 @@ def _search_with_guide(work: Workspace) -> None:
         work.guide,
         work.search[0] - 1,
     )
-    num_buckets = min(_MOST_BUCKETS, 2 * work.search[0] + 256)
+    num_buckets = min(_MOST_BUCKETS, work.search[0] + 768)
     scale, start = num_buckets / cumulative[last], np.uint32(0)
     guide[: num_buckets + 2] = 0
     for index in range(last):
@@ -193,7 +193,8 @@ def _search_with_guide(work: Workspace) -> None:
     whole, cumulative[last] = cumulative[last], np.inf
     for shot in range(len(uniforms)):
         found = np.uint64(guide[np.uint32(uniforms[shot] * scale)])
-        found += np.uint64(cumulative[found] <= uniforms[shot])
+        for _ in range(2):
+            found += np.uint64(cumulative[found] <= uniforms[shot])
         while cumulative[found] <= uniforms[shot]:
             found += np.uint64(1)
         work.drawn[shot] = found
@@ -261,10 +262,11 @@ def sample_and_test(
             and check_fit(reference.expected_fit, work.drawn, seen, counts, work.tally) != FITS
         ):
             comparisons.flags[row] |= FAILS_ASSERTION
-    commonest, kept = comparisons.commonest[row], comparisons.counts[row]
+    commonest, kept, to_beat = comparisons.commonest[row], comparisons.counts[row], 0
     for outcome in seen:
-        if counts[outcome] > kept[KEPT - 1]:
+        if counts[outcome] > to_beat:
             rank(commonest, kept, ZERO + outcome, float(counts[outcome]))
+            to_beat = int(kept[KEPT - 1])
         counts[outcome] = 0
 
 

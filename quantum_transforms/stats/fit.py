@@ -192,6 +192,14 @@ def divergence(share: float, chance: float) -> float:
 
 
 @inner
+def _is_too_far(share: float, chance: float, limit: float) -> bool:
+    """The divergence is at most chi-square, which as a rule spares the logarithms."""
+    return (share - chance) ** 2 > limit * chance * (1 - chance) and divergence(
+        share, chance
+    ) > limit
+
+
+@inner
 def chi_square_limit(freedom: float, deviate: float) -> float:
     """By Wilson and Hilferty's cube root."""
     spread = 2 / (9 * freedom)
@@ -232,7 +240,7 @@ def check_fit(test: FitTest, drawn: Array, seen: Array, counts: Array, tally: Ar
     limit, deeper = test.event_limit / shots, 0
     for tail in range(len(test.tails) - 1, -1, -1):
         deeper += tally[num_cells + tail + 1]
-        if divergence(deeper / shots, test.tails[tail]) > limit:
+        if _is_too_far(deeper / shots, test.tails[tail], limit):
             return MISFIT
     repeats = 1 - len(seen) / shots
     if repeats > test.repeat_chance and divergence(repeats, test.repeat_chance) > limit:
@@ -249,6 +257,6 @@ def check_fit(test: FitTest, drawn: Array, seen: Array, counts: Array, tally: Ar
             for shot in range(shots):
                 under = np.uint32(drawn[shot] & mask)
                 odd += (under != 0) & (under != mask)
-        if divergence(odd / shots, test.parities[index]) > limit:
+        if _is_too_far(odd / shots, test.parities[index], limit):
             return MISFIT
     return FITS

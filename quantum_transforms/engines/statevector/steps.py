@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +35,7 @@ class Steps(NamedTuple):
             np.array(targets, np.int64),
             np.array(controls, np.int64),
             np.array(values, np.int64),
-            np.array(matrices, np.complex128).reshape(-1, 4),
+            np.fromiter(chain.from_iterable(matrices), np.complex128).reshape(-1, 4),
         )
 
     def as_list(self) -> StepList:
