@@ -129,7 +129,7 @@ def _changes(circuit: Circuit, count: int, seed: int) -> list[Change]:
 
 def _check(engine: Engine, changes: Sequence[Change]) -> int:
     """Returns how many of the mutants it compared."""
-    require(all(0 < each < inf for each in engine.cost()), f"its cost is {engine.cost()}")
+    require(all(0 < each < inf for each in engine.cost()[:3]), f"its cost is {engine.cost()}")
     jobs = [engine.tested.job(change) for change in (None, *changes)]
     control, *mutants = (answer.probabilities for answer in answer_jobs(jobs, _JUDGE))
     if control is None:

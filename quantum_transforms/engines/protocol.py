@@ -19,6 +19,8 @@ from quantum_transforms.stats.comparisons import ComparisonOptions
 from quantum_transforms.stats.distribution import Distribution, listed_distance
 from quantum_transforms.verdicts.observation import Observation, observe_distributions
 
+WIDEST_ADDED_GATE = 3
+
 
 class CannotSimulateError(ProgramError):
     """An engine cannot be exact on a circuit. The message is a phrase that says why."""
@@ -49,7 +51,14 @@ class RowCircuit(NamedTuple):
     def is_wide(self) -> bool:
         """Whether its whole state is too large to hold."""
         # Counting takes a pass over the gates, which a narrow register is spared.
-        return self.circuit.num_qubits > self.dense_qubits < self.num_qubits
+        if self.circuit.num_qubits <= self.dense_qubits:
+            return False
+        return min(self.num_active, self.num_qubits + WIDEST_ADDED_GATE) > self.dense_qubits
+
+    @property
+    def num_active(self) -> int:
+        """Those that it or a mutant may act on. A qubit that is only measured is among them."""
+        return len(touched_qubits(self.preparation).union(self.circuit.active_qubits))
 
     @property
     def cost_of_a_verdict(self) -> float:

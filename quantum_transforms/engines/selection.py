@@ -41,7 +41,7 @@ class ChosenEngine:
         if only_exact and choice == AUTO:
             entries = [entry for entry in entries if entry.choice != NATIVE]
         if tested.is_wide and choice != NATIVE:
-            too_wide = f"it has {tested.num_qubits} qubits, and {tested.dense_qubits} fit"
+            too_wide = f"it has {tested.num_active} qubits, and {tested.dense_qubits} fit"
             self._refusals = {
                 e.choice: too_wide for e in entries if e.is_dense and e.choice != NATIVE
             }
@@ -108,8 +108,8 @@ class ChosenEngine:
             )
         reasons = " ".join(f"{name}: {why}." for name, why in self._refusals.items())
         advice = "Use fewer qubits, or fewer layers of gates."
-        if self.tested.dense_qubits < self.tested.num_qubits <= MAX_DENSE_QUBITS:
-            advice = f"With enough memory, --max_qubits {self.tested.num_qubits} runs it whole."
+        if self.tested.dense_qubits < self.tested.num_active <= MAX_DENSE_QUBITS:
+            advice = f"With enough memory, --max_qubits {self.tested.num_active} runs it whole."
         return f"No engine can simulate it exactly. {reasons} {advice}"
 
 

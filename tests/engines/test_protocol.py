@@ -202,7 +202,7 @@ def test_a_forced_engine_says_why_it_cannot_run_a_circuit():
     assert type(ChosenEngine(noisy, "auto").first) is FrameworkEngine
     with pytest.raises(CannotSimulateError, match="noise on more than 11 qubits"):
         ChosenEngine(noisy, "statevector")
-    with pytest.raises(CannotSimulateError, match="it has 39 qubits, and 24 fit"):
+    with pytest.raises(CannotSimulateError, match="it has 40 qubits, and 24 fit"):
         ChosenEngine(flat(40), "statevector")
 
 

@@ -243,3 +243,11 @@ def test_a_mutant_does_not_depend_on_its_slice(engine, text):
     for field in ("flags", "witnesses", "commonest", "counts"):
         assert np.array_equal(getattr(part, field), getattr(whole, field)[::-3])
     assert part.distances == pytest.approx(whole.distances[::-3], abs=1e-10, nan_ok=True)
+
+
+def test_qubits_that_are_only_measured_count_where_a_mutant_would_outgrow_the_dense_engine():
+    def with_gates_on(count):
+        circuit = Circuit.build(60, 60, [*coins(count).gates, *map(Measure, range(60), range(60))])
+        return RowCircuit(circuit, TERMS)
+
+    assert (with_gates_on(21).is_wide, with_gates_on(22).is_wide) == (False, True)

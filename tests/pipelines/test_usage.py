@@ -21,7 +21,7 @@ from tests.support.runs import start_process
         (["--branches", ""], "unknown branch"),
         (["--branches", "cirq", "--mutated_branch", "qiskit"], "--mutated_branch: unknown branch"),
         (["--oracle", "tops"], "Did you mean 'top'?"),
-        (["--engine", "fast"], "auto, statevector, native"),
+        (["--engine", "fast"], "auto, statevector, stabilizer, sparse, mps, native"),
         (["--shots", "0"], "--shots: got '0', but expected greater than or equal to 1"),
         (["--shots", "many"], "--shots: got 'many', but expected a valid integer"),
         (["--shots", "10000001"], "less than or equal to 10000000"),

@@ -9,6 +9,7 @@ from quantum_transforms.circuit.model import Circuit, Gate
 from quantum_transforms.circuit.noise import Noise
 from quantum_transforms.engines.cost import MUTANTS_PER_RUN, Cost
 from quantum_transforms.engines.protocol import (
+    WIDEST_ADDED_GATE,
     CannotSimulateError,
     Engine,
     RowCircuit,
@@ -20,8 +21,6 @@ from quantum_transforms.stats.histogram import Histogram
 from quantum_transforms.verdicts.observation import Observation
 
 _NAME = "sweep"
-# Enough for the widest gate that a mutant adds.
-_MOST_IDLE_QUBITS_IN_A_SWEEP = 3
 
 
 class SweepEngine(Engine):
@@ -90,7 +89,7 @@ class SweepEngine(Engine):
             if has_all or not edit.gate or not (idle := set(edit.gate.qubits) - simulated):
                 plain[index] = edit
                 continue
-            fitting = (g for g in wider if len(g[0] | idle) <= _MOST_IDLE_QUBITS_IN_A_SWEEP)
+            fitting = (g for g in wider if len(g[0] | idle) <= WIDEST_ADDED_GATE)
             if (group := next(fitting, None)) is None:
                 wider.append(group := (set(), {}))
             group[0].update(idle)

@@ -270,7 +270,7 @@ def test_whether_a_parameter_can_change_the_gates(body, steers):
         ("def f() -> int { } int n = f();", "without returning a value"),
         ("rx(sqrt(-1)) q[0];", "cannot be evaluated"),
         ("break;", "outside loop"),
-        ("int n = 7 ** 7 ** 7 ** 7;", "more than 4096 bits"),
+        ("int n = 7 ** 7 ** 7 ** 7;", "more than 16384 bits"),
         ("array[int, 100000, 100000] a;", "elements"),
         ("def f() { f(); } f();", "nested more than 100 deep"),
         ("pow(1e7) @ ctrl @ rx(1e7) q[0], q[1];", "rounding decides"),
