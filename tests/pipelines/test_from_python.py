@@ -90,3 +90,15 @@ def test_score_circuits_binds_parameters(framework, tmp_path):
     (unbound,) = score_circuits(turn_in(framework), output=tmp_path).records()
     assert "unbound parameter t" in unbound["assert"]["message"]
     assert "circuit.parameters" in unbound["assert"]["message"]
+
+
+def test_a_wide_circuit_is_scored_and_reported(tmp_path):
+    circuit = QuantumCircuit(60)
+    circuit.x(0)
+    for qubit in range(59):
+        circuit.cx(qubit, qubit + 1)
+    rows = [{"test.expected": "1" * 60}]
+    flags = {"operators": "gate.remove", "oracle": "expected", "branches": "qiskit,cirq"}
+    result = score_circuits(circuit, rows, output=tmp_path, **flags)
+    assert Counter(result.to_pandas()["mutation.status"])["killed"] == 60
+    assert next(tmp_path.glob("*/report.html")).stat().st_size
