@@ -35,6 +35,7 @@ setup(
         "fasteners>=0.20",
         "jinja2>=3.1",
         "loky>=3.7,<4",
+        "networkx>=3",
         "numba>=0.68",
         "numpy>=2.4",
         "openqasm3[parser]>=1.0.2,<2",
@@ -60,6 +61,8 @@ setup(
     },
     extras_require={
         "netqmpi": ["netqmpi>=0.3.1,<0.4"],
+        "pennylane": ["pennylane>=0.45"],
+        "pytket": ["pytket>=2.18,<3"],
         "gcp": ["apache-beam[gcp]", "build"],
         "benchmark": ["mqt.bench", "mqt.ddsim", "mutmut", "playwright", "qsimcirq", "qulacs"],
         "test": [
@@ -72,6 +75,7 @@ setup(
             "pytest>=8,<10",
             "pytest-timeout",
             "pytest-xdist",
+            "pytket",
             "setuptools>=70",
         ],
         "lint": ["import-linter", "mypy", "pytest", "ruff"],

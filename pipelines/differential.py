@@ -5,13 +5,12 @@ from typing import Any
 
 from pipelines.command import exit_code, preload_if_local, quiet_unless, run_and_exit
 from pipelines.options import CommandParser, settings_from
-from quantum_transforms.cases.families import FAMILIES, check_families
+from quantum_transforms.cases.families import DEFAULT_COUNT, FAMILIES, check_families
 from quantum_transforms.errors import UsageError
 from quantum_transforms.limits import MAX_ROWS
 
 # Cirq runs a dynamic circuit once for each shot, and a hung framework should not stall the run.
 _DEFAULTS = {"shots": 256, "timeout": 120, "operators": "none"}
-_DEFAULT_COUNT = 100
 
 
 def parser(prog: str) -> CommandParser:
@@ -24,9 +23,13 @@ def parser(prog: str) -> CommandParser:
     add(
         "--count",
         metavar="N",
-        help=f"generate so many (default: {_DEFAULT_COUNT}, without --programs)",
+        help=f"generate so many (default: {DEFAULT_COUNT}, without --programs)",
     )
     add("--family", metavar="A,B", help=f"of {', '.join(FAMILIES)} (default: all)")
+    add = flags.add_argument_group("routes").add_argument
+    add("--routes", metavar="A,B", help="names or globs, like 'pass:*,qpy' (default: all)")
+    add("--passes", metavar="A,B", help="your own too, each as FILE.py[:NAME] or MODULE[:NAME]")
+    add("--list_routes", action="store_true", help="print the chosen routes, and run nothing")
     add = flags.add_argument_group("findings").add_argument
     add("--baseline", metavar="FILE", help="an earlier findings.json: only new faults fail the run")
     flags.add_shared_flags()
@@ -42,7 +45,7 @@ def _to_generate(options: dict[str, Any]) -> tuple[int, list[str]]:
     except UsageError as error:
         raise UsageError(f"--family: {error}") from None
     if "count" not in options:
-        return _DEFAULT_COUNT if families or "programs" not in options else 0, families
+        return DEFAULT_COUNT if families or "programs" not in options else 0, families
     if not options["count"].isdecimal() or not 0 < int(options["count"]) <= MAX_ROWS:
         raise UsageError(
             f"--count: got {options['count']!r}, but expected a number from 1 to {MAX_ROWS:,}."

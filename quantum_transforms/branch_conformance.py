@@ -7,9 +7,10 @@ from quantum_transforms.branches.running import answer_jobs
 from quantum_transforms.cases.families.drafts import LIBRARY
 from quantum_transforms.circuit.grover import Grover
 from quantum_transforms.circuit.noise import Noise
-from quantum_transforms.differential.probing import parsed, reference_of
+from quantum_transforms.differential.probing import parsed
 from quantum_transforms.differential.sources import generated_cases
 from quantum_transforms.engines.audit import matches
+from quantum_transforms.engines.selection import exact_distribution_of
 from quantum_transforms.errors import require
 from quantum_transforms.settings import Settings
 from quantum_transforms.stats.histogram import SAME
@@ -57,10 +58,10 @@ def assert_branch_conforms(branch: object, *, shots: int = 4096, seed: int = 0) 
     }
     noisy = Noise("bit_flip", error_1q=0.25).apply(parsed(_ONE_IF_FIRES, settings.limits).circuit)
     programs["noise-under-if"] = (noisy, _ONE_IF_FIRES)
-    references = {label: reference_of(circuit) for label, (circuit, _) in programs.items()}
+    references = {label: exact_distribution_of(circuit) for label, (circuit, _) in programs.items()}
     for search in (Grover("110", 2), Grover("0010", 0), Grover("10", 1, barriers=True)):
         programs[str(search)] = (load_branch(settings.specs[name]).grover(search), "")
-        references[str(search)] = reference_of(search.textbook_circuit())
+        references[str(search)] = exact_distribution_of(search.textbook_circuit())
     abstained = []
     for label, (circuit, text) in programs.items():
         job = Job(circuit, shots, seed)
@@ -70,8 +71,8 @@ def assert_branch_conforms(branch: object, *, shots: int = 4096, seed: int = 0) 
             abstained.append(label)
             continue
         require(
-            matches(references[label].histogram, answer, job, settings.specs[name]),
-            f"{name} is wrong on {label}: expected {references[label].histogram.likeliest(8)}, "
+            matches(references[label], answer, job, settings.specs[name]),
+            f"{name} is wrong on {label}: expected {references[label].likeliest(8)}, "
             f"got {answer.histogram.likeliest(8)}\n{text}",
         )
         require(

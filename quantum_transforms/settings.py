@@ -14,6 +14,8 @@ from pydantic import (
     model_validator,
 )
 
+from quantum_transforms.branches.compilers.own_passes import parse_own_pass
+from quantum_transforms.branches.compilers.protocol import OwnPass
 from quantum_transforms.branches.registry import (
     DEFAULT_BRANCHES,
     BranchSpec,
@@ -70,6 +72,10 @@ def _parse_branches(value: Any) -> list[BranchSpec]:
     return specs
 
 
+def _parse_passes(value: Any) -> list[OwnPass]:
+    return [parse_own_pass(each) for each in _listed(value)]
+
+
 def _parse_override(value: Any) -> Any:
     if not isinstance(value, str):
         return value
@@ -119,6 +125,8 @@ class Settings(BaseModel):
         alpha: The most that the chance of a lucky kill may be, for each mutant.
         engine: `auto`, or the one engine to use.
         stop_at_first_kill: Whether a suite's later rows skip a killed mutant.
+        routes: For the differential pipeline, the names or globs of those to take; by default, all.
+        passes: For it too, passes of your own, each as `FILE.py[:NAME]` or `MODULE[:NAME]`.
         max_qubits: The limit for one case.
         max_gates: The limit for one case.
         timeout: The seconds for one case on one branch.
@@ -149,6 +157,8 @@ class Settings(BaseModel):
     alpha: float = Field(0.001, ge=1e-12, lt=1)
     engine: Annotated[str, one_of("engine", ENGINE_CHOICES)] = AUTO
     stop_at_first_kill: bool = False
+    routes: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    passes: Annotated[tuple[OwnPass, ...], BeforeValidator(_parse_passes)] = ()
     max_qubits: int = Field(Limits().max_qubits, ge=1, le=MAX_QUBITS)
     max_gates: int = Field(Limits().max_gates, ge=1)
     timeout: float = Field(600, gt=0, le=1e6)
@@ -202,7 +212,9 @@ class Settings(BaseModel):
 
     def deciding(self) -> dict[str, Any]:
         """Returns the options that decide the records, as JSON values."""
-        options = self.model_dump(mode="json", exclude={"branches", "workers", "verbose", "run_id"})
+        unused = {name for name in ("routes", "passes") if not getattr(self, name)}
+        left_out = {"branches", "workers", "verbose", "run_id", *unused}
+        options = self.model_dump(mode="json", exclude=left_out)
         return options | {"branches": list(self.specs), "mutated_branch": self.mutated}
 
 

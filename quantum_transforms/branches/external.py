@@ -8,7 +8,8 @@ import json
 import os
 import signal
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -55,6 +56,13 @@ class ExternalBranch(NamedTuple):
         return {f"{self.name}: {package}": version for package, version in found.items()}
 
 
+class _ProxyTester(NamedTuple):
+    call: Callable[..., Any]
+
+    def __getattr__(self, method: str) -> Any:
+        return partial(self.call, pipes.TESTER + method)
+
+
 class ProxyBranch(Branch):
     def __init__(self, where: ExternalBranch) -> None:
         self._process = subprocess.Popen(
@@ -84,6 +92,10 @@ class ProxyBranch(Branch):
 
     def grover(self, search: Grover) -> Circuit:
         return self._call("grover", search)
+
+    def tester(self) -> Any:
+        """Stands for the `Tester` over there."""
+        return _ProxyTester(self._call) if self._call(pipes.TESTER) else None
 
     def route_names(self) -> list[str]:
         return self._call("route_names")

@@ -23,7 +23,8 @@ def import_circuit(
             _check(imported, limits)
             return imported
     raise ProgramError(
-        f"got a {type(given).__name__}, but expected a Qiskit, Cirq or Qrisp circuit."
+        f"got a {type(given).__name__}, but expected a Qiskit, Cirq or Qrisp circuit, a pytket "
+        "circuit, or a PennyLane QNode or tape."
     )
 
 

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 RETURNED, ABSTAINED, RAISED = range(3)
+TESTER = "tester."
+"""Starts the name of a method of the branch's `Tester`. Alone, it asks whether there is one."""
 
 
 class _PortablePickler(pickle.Pickler):

@@ -4,13 +4,23 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
-from quantum_transforms.branches.routes import TRANSLATED, Exported, Probe, Route, RouteKind
+from quantum_transforms.branches.compilers.protocol import Compiler
+from quantum_transforms.branches.routes import (
+    TRANSLATED,
+    Exported,
+    Probe,
+    Route,
+    RouteKind,
+    Structure,
+)
 from quantum_transforms.circuit.deferral import Deferred, defer, most_wires
 from quantum_transforms.circuit.grover import Grover
 from quantum_transforms.circuit.model import Circuit
 from quantum_transforms.circuit.program import Names, Parameters, Program, Register
 from quantum_transforms.limits import DENSE_QUBITS, MAX_DENSE_QUBITS, Limits
 from quantum_transforms.stats.histogram import Histogram
+
+TOO_WIDE = "This route has no method that is quick on a wide circuit of this kind."
 
 _SCRIPT = """\
 from {module} import {name}
@@ -38,17 +48,6 @@ class UnsupportedError(Exception):
         Traceback (most recent call last):
         AssertionError: quiet abstains from everything
     """
-
-
-class Structure(NamedTuple):
-    """What our engines have found of a circuit, from which a branch can tell what it would cost."""
-
-    order: Sequence[int] = ()
-    """The wires of its static form, in a good order for a matrix product state."""
-    bond: int | None = None
-    """The largest of that state, in that order. None if it is too large."""
-    basis_states: int | None = None
-    """The most that its static form is ever a sum of. None if they are too many."""
 
 
 class Job(NamedTuple):
@@ -177,6 +176,10 @@ class Branch(ABC):
         """Returns its ways to run a program in the differential pipeline. By default, `run`."""
         return {}
 
+    def compiler(self) -> Compiler | None:
+        """Returns its passes and simulation methods, which the differential pipeline tries too."""
+        return None
+
     def route_names(self) -> list[str]:
         """Returns the names of the routes, with that of the plain simulator first."""
         return list(dict.fromkeys([TRANSLATED, *self.routes()]))
@@ -191,7 +194,11 @@ class Branch(ABC):
         """Returns what the route with that `name` makes of the program in `probe`."""
         if name not in self.routes():
             job = Job(probe.circuit, probe.shots, probe.seed, dense_qubits=MAX_DENSE_QUBITS)
-            return self.run(job)
+            if probe.structure is None:
+                return self.run(job)
+            if not self.takes_wide_circuits:
+                raise UnsupportedError(TOO_WIDE)
+            return self.run(job._replace(dense_qubits=DENSE_QUBITS, structure=probe.structure))
         found = self.routes()[name].run(probe)
         if isinstance(found, str):
             raise UnsupportedError(found)
@@ -224,6 +231,12 @@ def without_noise(probe: Probe) -> Circuit:
     if probe.circuit.is_noisy:
         raise UnsupportedError("Noise has no place in OpenQASM, or in an optimiser.")
     return probe.circuit
+
+
+def has_few_basis_states(probe: Probe) -> bool:
+    """Whether a wide circuit is short and its state sparse, so that most methods are quick."""
+    states = probe.structure and probe.structure.basis_states
+    return bool(states and states <= 64 and len(probe.circuit.operations) <= 1000)
 
 
 def as_written(probe: Probe) -> tuple[Register, ...]:

@@ -5,10 +5,16 @@ import re
 import shutil
 from functools import cache
 
+from quantum_transforms.branches.compilers.tester import Tester
 from quantum_transforms.branches.external import ExternalBranch, ProxyBranch
 from quantum_transforms.branches.installed import version_of_class
 from quantum_transforms.branches.protocol import Branch
-from quantum_transforms.branches.table import check_installed, load_local_branch, local_versions
+from quantum_transforms.branches.table import (
+    check_installed,
+    load_local_branch,
+    local_tester,
+    local_versions,
+)
 from quantum_transforms.errors import UsageError
 
 DEFAULT_BRANCHES = ("qiskit", "cirq", "qrisp")
@@ -42,6 +48,18 @@ def load_branch(spec: BranchSpec) -> Branch:
     if isinstance(spec, ExternalBranch):
         return ProxyBranch(spec)
     return load_local_branch(spec)
+
+
+@cache
+def load_tester(spec: BranchSpec) -> Tester | None:
+    """None if the branch offers no compiler."""
+    branch = load_branch(spec)
+    return branch.tester() if isinstance(branch, ProxyBranch) else local_tester(branch)
+
+
+def version_text(spec: BranchSpec) -> str:
+    versions = package_versions(spec).items()
+    return ", ".join(f"{name.rpartition(' ')[2]} {number}" for name, number in versions)
 
 
 @cache

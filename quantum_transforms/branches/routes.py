@@ -3,15 +3,13 @@
 The pipeline runs the very lines that a finding's script has, so the two cannot drift apart.
 """
 
-import ast
-import inspect
-import re
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum, auto
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from quantum_transforms.branches.standalone import standalone
 from quantum_transforms.circuit.model import Circuit
 from quantum_transforms.circuit.program import Register
 
@@ -33,6 +31,17 @@ class RouteKind(StrEnum):
         return self not in (RouteKind.SIMULATOR, RouteKind.IMPORTER)
 
 
+class Structure(NamedTuple):
+    """What our engines have found of a circuit, from which a branch can tell what it would cost."""
+
+    order: Sequence[int] = ()
+    """The wires of its static form, in a good order for a matrix product state."""
+    bond: int | None = None
+    """The largest of that state, in that order. None if it is too large."""
+    basis_states: int | None = None
+    """The most that its static form is ever a sum of. None if they are too many."""
+
+
 class Probe(NamedTuple):
     """A program, as text for importers and as a circuit, with its noise, for the other routes."""
 
@@ -44,6 +53,8 @@ class Probe(NamedTuple):
     seed: int
     not_for_importers: str | None = None
     """Why an importer cannot be blamed for what it makes of the text, if it cannot."""
+    structure: Structure | None = None
+    """Given if the circuit is too wide for a simulator of the whole state."""
 
 
 class Exported(NamedTuple):
@@ -72,22 +83,7 @@ class Route(NamedTuple):
 
     def script(self, probe: Probe) -> str:
         """Python that defines `run`, with only the imports and steps that it uses."""
-        source = inspect.getsource(self.steps)
-        nodes = ast.parse("\n".join([source, *self.imports])).body
-        used = self._function(probe)
-        steps = [node.name for node in nodes if isinstance(node, ast.FunctionDef)]
-        while name := next((step for step in steps if _mentions(used, step)), None):
-            steps.remove(name)
-            used = f"{inspect.getsource(getattr(self.steps, name))}\n\n{used}"
-        imports = []
-        for node in nodes:
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                node.names = [
-                    each for each in node.names if _mentions(used, each.asname or each.name)
-                ]
-                if node.names:
-                    imports.append(ast.unparse(node))
-        return "\n".join([*dict.fromkeys(imports), "", "", used])
+        return standalone(self._function(probe), [self.steps], self.imports)
 
     def _function(self, probe: Probe) -> str:
         return "def run(shots, seed):\n" + textwrap.indent("\n".join(self.lines(probe)), "    ")
@@ -99,10 +95,6 @@ def routes_from(
     imports: Sequence[str] = (),
 ) -> dict[str, Route]:
     return {name: Route(each, steps, imports, kind) for name, (kind, each) in lines.items()}
-
-
-def _mentions(code: str, name: str) -> bool:
-    return bool(re.search(rf"(?<![\w.]){re.escape(name)}\b", code))
 
 
 def text_lines(probe: Probe) -> list[str]:

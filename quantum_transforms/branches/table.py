@@ -5,6 +5,7 @@ from functools import cache
 from importlib import metadata
 from typing import NamedTuple
 
+from quantum_transforms.branches.compilers.tester import Tester
 from quantum_transforms.branches.installed import find_package, installed_versions
 from quantum_transforms.branches.protocol import Branch
 from quantum_transforms.errors import UsageError, unknown_name
@@ -24,6 +25,8 @@ BUILT_IN = {
     "qiskit": BuiltIn("qiskit.branch:QiskitBranch", ("qiskit", "qiskit-aer")),
     "cirq": BuiltIn("cirq.branch:CirqBranch", ("cirq-core",)),
     "qrisp": BuiltIn("qrisp.branch:QrispBranch", ("qrisp",)),
+    "pytket": BuiltIn("pytket.branch:PytketBranch", ("pytket",)),
+    "pennylane": BuiltIn("pennylane.branch:PennyLaneBranch", ("pennylane",)),
     "clifft": BuiltIn("clifft_branch:ClifftBranch", ("clifft",)),
     "netqmpi": BuiltIn("netqmpi_branch:NetQmpiBranch", ("netqmpi", "qiskit-aer")),
 }
@@ -66,6 +69,11 @@ def load_local_branch(given: str | type[Branch]) -> Branch:
     branch = (branch_class(given) if isinstance(given, str) else given)()
     branch.warm_up()
     return branch
+
+
+@cache
+def local_tester(branch: Branch) -> Tester | None:
+    return Tester(compiler) if (compiler := branch.compiler()) else None
 
 
 def local_versions(name: str) -> dict[str, str]:

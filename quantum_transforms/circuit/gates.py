@@ -114,6 +114,9 @@ GATES: dict[str, Single | Controlled | Composite] = {
     "rc3x": Composite(4, 0, _relative_phase_c3x),
 }
 
+CLIFFORD_GATES = {"id", "x", "y", "z", "h", "s", "sdg", "sx", "sxdg", "cx", "cy", "cz", "swap"}
+"""Those that are Cliffords whatever their angles."""
+
 
 def arity(name: str) -> int | None:
     """The number of operands, or None where it is free."""

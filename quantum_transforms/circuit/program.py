@@ -12,6 +12,7 @@ from quantum_transforms.circuit.model import (
     condition_of,
     qubits_of,
 )
+from quantum_transforms.circuit.structured import Call
 from quantum_transforms.errors import ProgramError, listing, nearest_name
 
 Parameters = Mapping[str, float]
@@ -110,6 +111,8 @@ class Program(NamedTuple):
     """Whether other parameter values might give other gates, and not just other angles."""
     extensions: tuple[str, ...] = ()
     """What it uses beyond the specification, each as in "Braket's gate 'cnot'"."""
+    modified: tuple[tuple[tuple[Gate, ...], Call], ...] = ()
+    """Gates with modifiers as they were written, each after the gates that it comes to."""
 
 
 def parameters_key(parameters: Parameters | None) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from quantum_transforms.branches.answers import Answer, BranchStatus
+from quantum_transforms.branches.compilers.protocol import Ending
 from quantum_transforms.branches.routes import TRANSLATED, RouteKind
 from quantum_transforms.circuit.model import Condition
 from quantum_transforms.differential.features import circuit_features, language_features
@@ -16,9 +17,11 @@ from quantum_transforms.differential.probing import (
     reference_of,
 )
 from quantum_transforms.differential.routing import WITH_REFERENCE, program_of
+from quantum_transforms.differential.sources import is_generated, themes_of
+from quantum_transforms.differential.trial_findings import KIND_OF_ENDING
 from quantum_transforms.errors import listing
 from quantum_transforms.records.batch import Batch, batch_of
-from quantum_transforms.records.finding import FaultKind
+from quantum_transforms.records.finding import FaultKind, Finding
 from quantum_transforms.records.record import Record
 from quantum_transforms.records.tally import Counted, Dimension, Group, Kind, Tallies
 from quantum_transforms.scoring.prepared_case import PreparedCase
@@ -61,6 +64,8 @@ class RawFinding(NamedTuple):
     program: StandaloneProgram
     shown_by: tuple[str, ...]
     """The paths or ids of the programs that are known to show it."""
+    finding: Finding | None = None
+    """Given where the route has shrunk its fault already."""
 
 
 class _Examined(NamedTuple):
@@ -70,15 +75,18 @@ class _Examined(NamedTuple):
     """For each route and each feature of the program: the two, and how the route ended."""
     is_complete: bool = False
     """Whether every branch could be tried."""
+    findings: Sequence[Finding] = ()
+    endings: Sequence[tuple[str, str, Mapping[str, int]]] = ()
+    """For each branch and route, how often it had each `Ending`."""
 
     @classmethod
     def from_json(cls, fields: Sequence[Any]) -> "_Examined":
-        verdict, faults, features, is_complete = fields
+        verdict, faults, *rest = fields
         typed = [
             Fault(branch, route, RouteKind(route_kind), FaultKind(kind), message)
             for branch, route, route_kind, kind, message in faults
         ]
-        return cls(Verdict.from_json(verdict), typed, features, is_complete)
+        return cls(Verdict.from_json(verdict), typed, *rest)
 
 
 def examine(
@@ -90,21 +98,27 @@ def examine(
         examined = _Examined.from_json(json.loads(prepared.checkpoint))
     else:
         examined = _examine(prepared, replies, dispatch)
-        if examined.is_complete and not any(fault.may_pass for fault in examined.faults):
+        # A user's pass may have changed by the next run, and nothing here would show that.
+        may_change = dispatch.settings.passes or any(fault.may_pass for fault in examined.faults)
+        if examined.is_complete and not may_change:
             dispatch.keep(case.content(), json.dumps(examined).encode())
     record = Record.of_row(row, examined.verdict, dispatch.settings)
-    if "family" in row.meta:
+    if is_generated(row):
         # A generated program is in no file.
         record = record._replace(test=record.test._replace(program=None))
     features: Tallies = {
         Group(Dimension.FEATURE, route, feature): {ending: 1}
         for route, feature, ending in examined.features
     }
+    features |= {Group(Dimension.ROUTE, b, route): dict(n) for b, route, n in examined.endings}
     batch = batch_of(record, 1, Kind.CONTROL, [row]).with_tallies(features)
     batch = batch.counting(Counted.UNEXAMINED, not examined.is_complete)
     yield batch.counting(Counted.REUSED_CASES, prepared.checkpoint is not None)
     for fault in examined.faults:
         yield RawFinding(fault, program_of(case), (row.path or "",))
+    for each in examined.findings:
+        fault = Fault(each["branch"], each["route"], RouteKind.OTHER, FaultKind(each["kind"]), "")
+        yield RawFinding(fault, program_of(case), (row.path or "",), each)
 
 
 def _examine(
@@ -122,29 +136,51 @@ def _examine(
     outcomes: list[Outcome] = []
     endings: list[tuple[str, str, str]] = []
     for name in dispatch.settings.specs:
-        reply = replies.get(name) or [Outcome(missing_answer(name))]
+        if (reply := replies.get(name)) is None:
+            reply = [Outcome(missing_answer(name))]
         outcomes += reply
         for outcome in reply:
             route = outcome.answer.route or TRANSLATED
             # An optimiser is not blamed for what the simulator gets wrong without it.
             is_inherited = outcome.route_kind is RouteKind.OPTIMISER and reply[0].fault
-            if outcome.fault and not is_inherited:
+            if outcome.fault and not (is_inherited or outcome.findings):
                 faults.append(
                     Fault(name, route, outcome.route_kind, outcome.fault, outcome.message)
                 )
             ending = "failed" if outcome.fault else outcome.status
-            endings += [(f"{name}/{route}", feature, ending) for feature in features]
+            if outcome.endings is None or not themes_of(prepared.case.rows[0]):
+                endings += [(f"{name}/{route}", feature, ending) for feature in features]
     is_complete = all(outcome.answer.route for outcome in outcomes)
-    return _Examined(_verdict(reference, outcomes, outputs), faults, endings, is_complete)
+    return _Examined(
+        verdict=_verdict(reference, outcomes, outputs),
+        faults=faults,
+        features=endings,
+        is_complete=is_complete,
+        findings=[finding for each in outcomes for finding in each.findings],
+        endings=[(*_name(each), _endings(each)) for each in outcomes if each.answer.route],
+    )
+
+
+def _name(outcome: Outcome) -> tuple[str, str]:
+    return outcome.answer.name, outcome.answer.route or ""
+
+
+def _endings(outcome: Outcome) -> Mapping[str, int]:
+    if outcome.endings is not None:
+        return outcome.endings
+    by_kind = {kind: ending for ending, kind in KIND_OF_ENDING.items()}
+    fine = Ending.RIGHT if outcome.status is BranchStatus.OK else Ending.ABSTAINED
+    return {(by_kind[outcome.fault] if outcome.fault else fine).value: 1}
 
 
 def _describe(program: StandaloneProgram, settings: Settings) -> tuple[Answer, list[str], _Outputs]:
     """Runs in a worker."""
-    circuit = probe_of(program, settings).circuit
+    probe = probe_of(program, settings)
+    circuit = probe.circuit
     features = {gate.name for gate in circuit.gates} | circuit_features(circuit)
     features |= set(language_features(program.text))
-    outputs = parsed(program.text, settings.limits.dense()).circuit.outputs
-    return reference_of(circuit), sorted(features), outputs
+    outputs = parsed(program.text, settings.limits).circuit.outputs
+    return reference_of(probe), sorted(features), outputs
 
 
 def _as_outcomes(answer: Answer, outputs: _Outputs) -> Answer:

@@ -21,6 +21,7 @@ from quantum_transforms.differential.statements import (
 )
 
 MID_CIRCUIT, MEASURED_TWICE = "mid-circuit measurement", "qubit measured twice"
+WRITTEN_TWICE = "bit written twice"
 UNWRITTEN, TOO_LARGE = "if on an unwritten bit", "if with too large a value"
 NAME_FEATURES = ("capitals in the name of a user gate", "name of a user gate")
 
@@ -41,7 +42,7 @@ def circuit_features(circuit: Circuit) -> set[str]:
                 found.add("measurement under if")
         if isinstance(operation, Measure):
             if operation.clbit in written:
-                found.add("bit written twice")
+                found.add(WRITTEN_TWICE)
             if operation.flip:
                 found.add("readout noise")
             if index < circuit.body_length:
@@ -89,3 +90,9 @@ def language_features(text: str) -> list[str]:
         "several registers": len(declared) > 2,
     }
     return [feature for feature, applies in tests.items() if applies]
+
+
+def error_pattern(message: str) -> str:
+    """An error without what varies from one program to the next: places, numbers and excerpts."""
+    start = re.split(r"\.\.\.|, check that| at line|; check|\{|\[|<(?!input)", message)[0]
+    return re.sub(r"0x[0-9a-f]+|(?<![A-Za-z])-?\d[\d.e-]*", "#", start).strip()[:160]

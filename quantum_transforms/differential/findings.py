@@ -1,26 +1,32 @@
 """Under `ShrinkFaults`: from a raw finding to a finding, and one finding for each cause."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Literal
 
-from quantum_transforms.branches.registry import package_versions
+from quantum_transforms.branches.registry import version_text
+from quantum_transforms.branches.routes import RouteKind
+from quantum_transforms.differential.compiling import explained
 from quantum_transforms.differential.examining import Fault, RawFinding
-from quantum_transforms.differential.features import NAME_FEATURES
-from quantum_transforms.differential.probing import Outcome, probe_of, reference_of
+from quantum_transforms.differential.features import NAME_FEATURES, error_pattern
+from quantum_transforms.differential.probing import Outcome, exact_of, probe_of
 from quantum_transforms.differential.routing import WITH_REFERENCE
 from quantum_transforms.differential.scripts import write_script
-from quantum_transforms.differential.shrinking import Shrinker, error_pattern
-from quantum_transforms.records.finding import FaultKind, Finding
+from quantum_transforms.differential.shrinking import Shrinker
+from quantum_transforms.records.finding import KEPT_OUTCOMES, FaultKind, Finding, finding_id
 from quantum_transforms.seeds import digest
 from quantum_transforms.settings import Settings
 from quantum_transforms.stages.dispatch import Dispatch
+from quantum_transforms.stats.distribution import Distribution
+from quantum_transforms.stats.histogram import Histogram
 
-_KEPT_OUTCOMES = 64
 _NOT_REPRODUCIBLE = ["not reproducible"]
 
 
 def raw_finding_key(raw: RawFinding) -> str:
     """Refusals in the same words are one fault, and only one of them is shrunk."""
+    if raw.finding:
+        return raw.finding["id"]
     is_refusal = raw.fault.kind is FaultKind.REFUSED
     return digest(raw.fault.name, error_pattern(raw.fault.message) if is_refusal else raw.program)
 
@@ -29,16 +35,44 @@ def merge_raw_findings(raw_findings: Iterable[RawFinding]) -> RawFinding:
     listed = list(raw_findings)
     smallest = min(listed, key=lambda each: (len(each.program.text), each.program))
     names = {name for each in listed for name in each.shown_by}
-    return smallest._replace(shown_by=tuple(sorted(names)))
+    findings = [each.finding for each in listed if each.finding]
+    finding = merge_findings(findings) if findings else None
+    return smallest._replace(shown_by=tuple(sorted(names)), finding=finding)
 
 
 def merge_findings(findings: Iterable[Finding]) -> Finding:
     listed = list(findings)
-    smallest = min(listed, key=lambda each: (each["gates"], len(each["qasm"]), each["qasm"]))
-    return {**smallest, "programs": sorted({name for each in listed for name in each["programs"]})}
+    return _joined(min(listed, key=_size), listed)
+
+
+def _size(finding: Finding) -> tuple[int, int, str, int, str]:
+    qasm, python = finding["qasm"], finding["python"]
+    return finding["gates"], len(qasm), qasm, len(python), python
+
+
+def _joined(kept: Finding, findings: Sequence[Finding]) -> Finding:
+    def union(field: Literal["programs", "routes", "aliases"]) -> list[str]:
+        return sorted({name for each in findings for name in each[field]} - {kept["id"]})
+
+    return kept | {
+        "programs": union("programs"),
+        "routes": union("routes"),
+        "aliases": union("aliases"),
+    }
+
+
+def absorb_aliases(findings: Iterable[Finding]) -> list[Finding]:
+    """A finding whose id is an alias of another's is that one, reached by a longer way."""
+    by_id = {each["id"]: each for each in sorted(findings, key=lambda each: each["id"])}
+    for name in list(by_id):
+        if owner := next((each for each in by_id.values() if name in each["aliases"]), None):
+            by_id[owner["id"]] = _joined(owner, [owner, by_id.pop(name)])
+    return list(by_id.values())
 
 
 def shrink_finding(raw: RawFinding, dispatch: Dispatch) -> Finding:
+    if raw.finding:
+        return raw.finding | {"programs": list(raw.shown_by)}
     name = digest(raw.fault.name, raw.program, error_pattern(raw.fault.message))
     finding: Finding
     if stored := dispatch.restore(name):
@@ -56,14 +90,25 @@ def _shrunk(raw: RawFinding, dispatch: Dispatch) -> Finding:
     features = shrinker.features() if shrinker.outcome else _NOT_REPRODUCIBLE
     setups = [*WITH_REFERENCE, dispatch.framework(raw.fault.branch)]
     shrunk = raw._replace(program=shrinker.program)
-    return dispatch.call(setups, describe_finding, shrunk, shrinker.outcome, features)
+    finding = dispatch.call(setups, describe_finding, shrunk, shrinker.outcome, features)
+    branch, route, route_kind, kind, _ = raw.fault
+    is_wrong_optimiser = route_kind is RouteKind.OPTIMISER and kind is FaultKind.WRONG_RESULT
+    if is_wrong_optimiser and (cause := explained(branch, route, shrinker.program, dispatch)):
+        return cause | {"routes": [route], "aliases": [*cause["aliases"], finding["id"]]}
+    return finding
 
 
 def _finding_id(fault: Fault, features: list[str]) -> str:
     # An error tells faults apart better than features do, unless it quotes a name from the program.
     by_words = fault.kind is FaultKind.REFUSED and features[0] not in NAME_FEATURES
     cause = error_pattern(fault.message) if by_words else features
-    return f"{fault.branch}-{fault.route}-{digest(*fault.name, cause)[:8]}"
+    return finding_id(fault.name, cause)
+
+
+def _some_outcomes(exact: Distribution, seed: int) -> Histogram:
+    """Of a distribution that cannot be listed, each with its probability."""
+    drawn = exact.sample(KEPT_OUTCOMES, seed).likeliest()
+    return Histogram.of({bits: exact.probability(bits) for bits in drawn})
 
 
 def describe_finding(
@@ -71,13 +116,13 @@ def describe_finding(
 ) -> Finding:
     """Runs in a worker. `outcome` is None where the fault did not show again."""
     fault, noise, probe = raw.fault, raw.program.noise, probe_of(raw.program, settings)
-    expected = reference_of(probe.circuit).histogram
+    exact = exact_of(probe)
+    expected = exact.listed() or _some_outcomes(exact, probe.seed)
     observed: str | dict[str, float] = outcome.message if outcome else fault.message
     if outcome and fault.kind is FaultKind.WRONG_RESULT:
         seen = outcome.answer.histogram
-        likeliest = seen.likeliest(_KEPT_OUTCOMES)
+        likeliest = seen.likeliest(KEPT_OUTCOMES)
         observed = {bits: weight / seen.total for bits, weight in likeliest.items()}
-    versions = package_versions(settings.specs[fault.branch])
     remark = "" if noise.model == "none" else f"// To be run with {noise}\n"
     finding: Finding = {
         "id": _finding_id(fault, features),
@@ -85,11 +130,13 @@ def describe_finding(
         "route": fault.route,
         "kind": fault.kind.value,
         "features": features,
+        "routes": [fault.route],
+        "aliases": [],
         "programs": list(raw.shown_by),
         "gates": len(probe.circuit.gates),
-        "expected": expected.likeliest(_KEPT_OUTCOMES),
+        "expected": expected.likeliest(KEPT_OUTCOMES),
         "observed": observed,
-        "version": ", ".join(f"{name.rpartition(' ')[2]} {n}" for name, n in versions.items()),
+        "version": version_text(settings.specs[fault.branch]),
         "qasm": raw.program.text + remark,
         "python": "",
     }

@@ -1,11 +1,11 @@
 """Runs one program by one route, and holds the result against our exact simulator."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from quantum_transforms.branches.answers import Answer, BranchStatus, confirmation_shots
-from quantum_transforms.branches.protocol import Result, UnsupportedError
+from quantum_transforms.branches.protocol import Job, Result, UnsupportedError
 from quantum_transforms.branches.registry import load_branch
 from quantum_transforms.branches.routes import Exported, Probe, RouteKind
 from quantum_transforms.circuit.compaction import without_idle_qubits
@@ -16,12 +16,14 @@ from quantum_transforms.circuit.qasm.declarations import is_version_3
 from quantum_transforms.circuit.reading import parse_program
 from quantum_transforms.circuit.source import Source
 from quantum_transforms.engines.protocol import CannotSimulateError
-from quantum_transforms.engines.selection import exact_distribution_of
+from quantum_transforms.engines.selection import distribution_of, exact_distribution_of
+from quantum_transforms.engines.structure import with_structure
 from quantum_transforms.errors import ProgramError, describe
-from quantum_transforms.limits import Limits
-from quantum_transforms.records.finding import FaultKind
+from quantum_transforms.limits import DENSE_QUBITS, MAX_DENSE_QUBITS, Limits
+from quantum_transforms.records.finding import FaultKind, Finding
 from quantum_transforms.seeds import derive_seed
 from quantum_transforms.settings import Settings
+from quantum_transforms.stats.distribution import Distribution, first_ruled_out
 from quantum_transforms.stats.histogram import Histogram, outcome_codes
 from quantum_transforms.verdicts.consensus import agree
 
@@ -47,6 +49,10 @@ class Outcome(NamedTuple):
     fault: FaultKind | None = None
     exported: str | None = None
     distance: float = 0
+    endings: Mapping[str, int] | None = None
+    """For a route of the compiler, which is tried many times: how often it had each `Ending`."""
+    findings: tuple[Finding, ...] = ()
+    """Such a route's faults, which are shrunk already."""
 
     @property
     def status(self) -> BranchStatus:
@@ -63,16 +69,28 @@ def parsed(text: str, limits: Limits) -> Program:
 
 
 @lru_cache(maxsize=4)
-def reference_of(circuit: Circuit) -> Answer:
+def _distribution(circuit: Circuit, is_wide: bool) -> Distribution:
     try:
-        return Answer(REFERENCE, BranchStatus.OK, "", "exact", None, exact_distribution_of(circuit))
+        return distribution_of(circuit, DENSE_QUBITS if is_wide else MAX_DENSE_QUBITS)
     except CannotSimulateError as error:
         raise ProgramError(f"It has no exact reference: {error}.") from None
 
 
+def exact_of(probe: Probe) -> Distribution:
+    return _distribution(probe.circuit, probe.structure is not None)
+
+
+def reference_of(probe: Probe) -> Answer:
+    """With shots in place of probabilities, where the outcomes are too many to list."""
+    exact = exact_of(probe)
+    listed = exact.listed()
+    counts = None if listed else exact.sample(probe.shots, probe.seed)
+    return Answer(REFERENCE, BranchStatus.OK, "", "exact", counts, listed)
+
+
 def probe_of(given: StandaloneProgram, settings: Settings) -> Probe:
     """Its circuit has all the classical bits as its outcome, and no outputs."""
-    program, text = parsed(given.text, settings.limits.dense()), given.text
+    program, text = parsed(given.text, settings.limits), given.text
     circuit, clbits = program.circuit.without_outputs(), program.names.classical
     if not program.is_measured:
         qubits = list(map(program.names.qubit, circuit.active_qubits))
@@ -84,7 +102,10 @@ def probe_of(given: StandaloneProgram, settings: Settings) -> Probe:
     noisy = given.noise.apply(circuit)
     if circuit.num_qubits > _MOST_QUBITS_KEPT_IDLE:
         noisy = without_idle_qubits(noisy)
-    return Probe(text, noisy, clbits, settings.shots, seed, _why_not_imported(program, settings))
+    probe = Probe(text, noisy, clbits, settings.shots, seed, _why_not_imported(program, settings))
+    if noisy.num_qubits <= (dense := settings.limits.dense_qubits):
+        return probe
+    return probe._replace(structure=with_structure(Job(noisy, 1, 0, dense_qubits=dense)).structure)
 
 
 def _why_not_imported(program: Program, settings: Settings) -> str | None:
@@ -92,14 +113,10 @@ def _why_not_imported(program: Program, settings: Settings) -> str | None:
         return f"It uses {program.extensions[0]}, so an importer need not read it."
     if program.circuit.outputs is not None:
         return "Its outcome has bits that are computed, or leaves out some that are measured."
-    if program.circuit.num_qubits > settings.limits.dense().max_qubits:
+    used = len(program.circuit.active_qubits)
+    if program.circuit.num_qubits > max(used, settings.limits.dense().max_qubits):
         return f"It declares {program.circuit.num_qubits} qubits, and an importer would keep all."
     return None
-
-
-def routes_of(name: str, settings: Settings) -> dict[str, RouteKind]:
-    branch = load_branch(settings.specs[name])
-    return {route: branch.route_kind(route) for route in branch.route_names()}
 
 
 def try_routes(
@@ -107,7 +124,7 @@ def try_routes(
 ) -> list[Outcome]:
     """Raises `ProgramError` if the program is invalid, or has no reference."""
     probe = probe_of(program, settings)
-    reference = reference_of(probe.circuit)
+    reference = reference_of(probe)
     return [_try_route(branch, route, probe, reference, settings) for route in routes]
 
 
@@ -116,9 +133,11 @@ def _try_route(
 ) -> Outcome:
     branch = load_branch(settings.specs[name])
 
-    def fresh_sample(_: Answer, round_number: int) -> Histogram:
+    def fresh_sample(old: Answer, round_number: int) -> Histogram:
         shots = confirmation_shots(probe.shots, round_number)
         again = probe._replace(shots=shots, seed=derive_seed(probe.seed, round_number) % 2**31)
+        if old is reference:
+            return exact_of(probe).sample(shots, again.seed)
         result = branch.run_route(route, again)
         assert isinstance(result, Result)
         return result.histogram
@@ -132,8 +151,9 @@ def _try_route(
         precise = branch.double_precision and not kind.may_round
         counts, exact = (None, result.histogram) if result.exact else (result.histogram, None)
         answer = Answer(name, BranchStatus.OK, "", result.engine, counts, exact, precise, route)
-        is_right = agree(reference, answer, fresh_sample)
-    except UnsupportedError as reason:
+        is_right = agree(reference, answer, fresh_sample) and not ruled_out(probe, answer)
+    # A framework may need another package for one route, as Qiskit does to read OpenQASM 3.
+    except (UnsupportedError, ImportError) as reason:
         return Outcome(Answer(name, BranchStatus.UNSUPPORTED, str(reason), route=route), kind)
     # Qiskit's panics are no `Exception`.
     except BaseException as error:
@@ -144,18 +164,30 @@ def _try_route(
         return Outcome(answer, kind)
     distance = answer.histogram.distance(reference.histogram)
     message = f"It is wrong: at distance {distance:.3g} from the exact reference."
+    if not reference.probabilities:
+        message = "It is wrong: its outcomes do not fit the exact reference."
     return Outcome(
         answer._replace(message=message), kind, FaultKind.WRONG_RESULT, exported, distance
     )
+
+
+def ruled_out(probe: Probe, answer: Answer) -> str | None:
+    """An impossible outcome among shots. Two samples of countless outcomes would not show it."""
+    if answer.probabilities or (exact := exact_of(probe)).listed():
+        return None
+    return first_ruled_out(exact, answer.histogram)
 
 
 def _meaning_of(exported: Exported) -> Result:
     """What the exported text does, by our reader and simulator."""
     try:
         program = parse_program(
-            Source("Its OpenQASM cannot be read", exported.text), Limits(30, 10**7)
+            Source("Its OpenQASM cannot be read", exported.text), Limits(max_gates=10**7)
         )
-        whole = exact_distribution_of(program.circuit)
+        is_wide = len(program.circuit.active_qubits) > MAX_DENSE_QUBITS
+        whole = exact_distribution_of(
+            program.circuit, DENSE_QUBITS if is_wide else MAX_DENSE_QUBITS
+        )
     except CannotSimulateError as error:
         raise UnsupportedError(f"Its export has no exact reference: {error}.") from None
     if program.extensions:

@@ -1,16 +1,14 @@
-"""Under `RunRoutes`: sends a program through every route of one branch."""
+"""Under `RunRoutes`: sends a program through the chosen routes of one branch."""
 
 from collections.abc import Mapping
 
-from quantum_transforms.branches.routes import RouteKind
+from quantum_transforms.branches.routes import TRANSLATED, RouteKind
 from quantum_transforms.cases.case import Case
 from quantum_transforms.circuit.source import with_includes_inlined
-from quantum_transforms.differential.probing import (
-    Outcome,
-    StandaloneProgram,
-    routes_of,
-    try_routes,
-)
+from quantum_transforms.differential.catalogue import routes_of
+from quantum_transforms.differential.compiling import Search, search_compiler
+from quantum_transforms.differential.probing import Outcome, StandaloneProgram, try_routes
+from quantum_transforms.differential.sources import is_generated, themes_of
 from quantum_transforms.records.finding import FaultKind
 from quantum_transforms.scoring.prepared_case import PreparedCase
 from quantum_transforms.stages.branching import failure_answer
@@ -28,11 +26,21 @@ def program_of(case: Case) -> StandaloneProgram:
 def run_routes(prepared: PreparedCase, branch: str, dispatch: Dispatch) -> list[Outcome]:
     if prepared.checkpoint or prepared.variants[0].problem:
         return []
+    program, row = program_of(prepared.case), prepared.case.rows[0]
     try:
-        routes = dispatch.call([dispatch.framework(branch)], routes_of, branch)
-        return outcomes_of(routes, branch, program_of(prepared.case), dispatch)
+        every = dispatch.call([dispatch.framework(branch)], routes_of, branch)
+        routes = every.chosen(branch, dispatch.settings.routes)
+        outcomes = outcomes_of(routes.whole, branch, program, dispatch)
+        is_blamed = any(each.fault and each.route_kind is RouteKind.OPTIMISER for each in outcomes)
+        if is_blamed and TRANSLATED not in routes.whole:
+            # The simulator that runs an optimiser's result may be the one at fault.
+            outcomes[:0] = outcomes_of({TRANSLATED: RouteKind.SIMULATOR}, branch, program, dispatch)
+        search = Search(branch, [*routes.compiling], program, is_generated(row), themes_of(row))
+        if routes.compiling and (search.themes or program.noise.model == "none"):
+            outcomes += search_compiler(search, dispatch)
     except TaskError as error:
         return [Outcome(failure_answer(branch, error))]
+    return outcomes
 
 
 def outcomes_of(

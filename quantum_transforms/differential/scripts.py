@@ -4,7 +4,7 @@ import numpy as np
 
 from quantum_transforms.branches.registry import load_branch
 from quantum_transforms.branches.routes import Probe
-from quantum_transforms.differential.probing import Outcome
+from quantum_transforms.differential.probing import Outcome, ruled_out
 from quantum_transforms.records.finding import FaultKind, Finding
 from quantum_transforms.settings import Settings
 from quantum_transforms.stats.histogram import Histogram
@@ -17,6 +17,12 @@ chance = found.get({outcome!r}, 0) / sum(found.values())
 print("\\nThe first classical bit is leftmost. Outcomes:", dict(list(found.items())[:16]))
 print("The probability of {outcome} should be {expected:.6g}, and is", chance)
 if abs(chance - {expected!r}) > {tolerance:.3g}:
+    raise SystemExit("WRONG RESULT")
+"""
+
+_IMPOSSIBLE_RESULT = """\
+print("The first classical bit is leftmost. This outcome has the probability 0:", {outcome!r})
+if {outcome!r} in run(shots={shots}, seed={seed}):
     raise SystemExit("WRONG RESULT")
 """
 
@@ -54,6 +60,8 @@ def write_script(
             f"The circuit gives {finding['expected']}, but for this text: {finding['observed']}"
         )
         check = _WRONG_EXPORT.format(remark=remark, text=outcome.exported)
+    elif outcome and outcome.answer.counts and (bits := ruled_out(probe, outcome.answer)):
+        check = _IMPOSSIBLE_RESULT.format(outcome=bits, shots=probe.shots, seed=probe.seed)
     elif outcome and finding["kind"] == FaultKind.WRONG_RESULT:
         check = _check_of_result(
             expected, outcome.answer.histogram, outcome.answer.probabilities is not None

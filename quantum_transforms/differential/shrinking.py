@@ -3,7 +3,6 @@
 This runs in Beam's process and tries each candidate in a worker, since a candidate may crash it.
 """
 
-import re
 from collections.abc import Iterable
 
 from quantum_transforms.branches.routes import TRANSLATED, RouteKind
@@ -18,6 +17,7 @@ from quantum_transforms.differential.features import (
     TOO_LARGE,
     UNWRITTEN,
     circuit_features,
+    error_pattern,
     language_features,
 )
 from quantum_transforms.differential.probing import Outcome, StandaloneProgram
@@ -39,12 +39,6 @@ from quantum_transforms.workers.process import TaskError
 _MOST_STEPS = {FaultKind.CRASH: 12, FaultKind.TIMEOUT: 3}
 _MOST_TRIES = 1500
 _PLAIN_DISTANCE = 0.05
-
-
-def error_pattern(message: str) -> str:
-    """An error without what varies from one program to the next: places, numbers and excerpts."""
-    start = re.split(r"\.\.\.|, check that| at line|; check|\{|\[|<(?!input)", message)[0]
-    return re.sub(r"0x[0-9a-f]+|(?<![A-Za-z])-?\d[\d.e-]*", "#", start).strip()[:160]
 
 
 class Shrinker:
@@ -160,4 +154,4 @@ def _texts(circuits: Iterable[Circuit]) -> Iterable[str]:
 
 
 def _parse(text: str, settings: Settings) -> Circuit:
-    return probing.parsed(text, settings.limits.dense()).circuit.without_outputs()
+    return probing.parsed(text, settings.limits).circuit.without_outputs()

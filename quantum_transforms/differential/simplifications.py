@@ -32,10 +32,10 @@ _Item = TypeVar("_Item")
 SCAFFOLDING = ("x", "h", "cx")
 """The gates that others are replaced by where any would do, the plainest first."""
 
-_PLAIN_ANGLES = (0.0, pi, pi / 2, 1.0, -1.0)
+PLAIN_ANGLES = (0.0, pi, pi / 2, 1.0, -1.0)
 
 
-def _with_gaps(items: Sequence[_Item]) -> Iterator[list[_Item]]:
+def with_gaps(items: Sequence[_Item]) -> Iterator[list[_Item]]:
     """Without a half, then without a quarter, and so on down to each single item."""
     size = len(items)
     while size > 1:
@@ -49,7 +49,7 @@ def simpler_circuits(circuit: Circuit) -> Iterator[Circuit]:
         return Circuit.build(circuit.num_qubits, circuit.num_clbits, operations)
 
     operations = circuit.operations
-    for fewer in _with_gaps(operations):
+    for fewer in with_gaps(operations):
         if any(isinstance(each, Measure) for each in fewer):
             yield rebuilt(fewer)
     yield _compacted(circuit)
@@ -82,9 +82,9 @@ def _plainer(operation: Operation) -> Iterator[Operation]:
             yield Gate(name, qubits, (), operation.condition)
     for index, angle in enumerate(operation.params):
         for plain in (
-            _PLAIN_ANGLES[: _PLAIN_ANGLES.index(angle)]
-            if angle in _PLAIN_ANGLES
-            else (*_PLAIN_ANGLES, round(angle, 2))
+            PLAIN_ANGLES[: PLAIN_ANGLES.index(angle)]
+            if angle in PLAIN_ANGLES
+            else (*PLAIN_ANGLES, round(angle, 2))
         ):
             yield operation._replace(
                 params=(*operation.params[:index], plain, *operation.params[index + 1 :])
@@ -157,7 +157,7 @@ def simpler_texts(text: str) -> Iterator[str]:
         return "\n".join([*head, *parts, ""])
 
     yield joined([part for each in rest for part in spelled_out(each, declared)])
-    yield from map(joined, _with_gaps(rest))
+    yield from map(joined, with_gaps(rest))
     code = joined(rest)
     for inner in re.finditer(r"(?<=[{;]) [^;{}\n]+;(?=[^{\n]*\})", code):
         yield code[: inner.start()] + code[inner.end() :]

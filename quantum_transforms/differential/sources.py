@@ -3,16 +3,34 @@
 from collections.abc import Sequence
 
 from quantum_transforms.cases.case import Case
-from quantum_transforms.cases.families import generate_programs
-from quantum_transforms.cases.row import parse_row
+from quantum_transforms.cases.families import DEFAULT_COUNT, NATIVE, generate_programs
+from quantum_transforms.cases.row import Row, parse_row
 from quantum_transforms.circuit.source import Source
+
+# The default run must answer in about a minute. A longer one spends most of its time on compilers.
+_QUICK_EFFORT, _FULL_EFFORT = 0.25, 2
 
 
 def generated_cases(count: int, families: Sequence[str], seed: int) -> list[Case]:
-    """Each has its name as its id, and its family as `meta.family` and as its partition."""
+    """Each has its name as its id, and its family as `meta.family` and as its partition.
+
+    Unless `families` leaves out `native`, each also seeds programs in the frameworks' own terms.
+    """
     cases = []
-    for program in generate_programs(count, families, seed):
+    for index, program in enumerate(generate_programs(count, families, seed)):
         labels = dict.fromkeys(("test.case_id", "circuit.path"), program.name)
         labels |= dict.fromkeys(("meta.family", "test.partition"), program.family)
+        if NATIVE in (families or [NATIVE]):
+            is_quick = not families and index < DEFAULT_COUNT
+            labels[f"meta.{NATIVE}"] = str(_QUICK_EFFORT if is_quick else _FULL_EFFORT)
         cases.append(Case((parse_row(labels | program.noise),), Source(program.name, program.qasm)))
     return cases
+
+
+def is_generated(row: Row) -> bool:
+    return "family" in row.meta
+
+
+def themes_of(row: Row) -> float:
+    """About how many themes the program seeds for each branch."""
+    return float(row.meta.get(NATIVE, 0))

@@ -3,7 +3,8 @@
 from contextlib import suppress
 from functools import lru_cache
 
-from quantum_transforms.branches.protocol import Job, Structure, static_form
+from quantum_transforms.branches.protocol import Job, static_form
+from quantum_transforms.branches.routes import Structure
 from quantum_transforms.circuit.compaction import without_idle_qubits
 from quantum_transforms.circuit.deferral import defer
 from quantum_transforms.circuit.model import Circuit

@@ -3,6 +3,10 @@
 from enum import StrEnum
 from typing import TypedDict
 
+from quantum_transforms.seeds import digest
+
+KEPT_OUTCOMES = 64
+
 
 class FaultKind(StrEnum):
     """The worst first."""
@@ -21,11 +25,13 @@ class FindingName(TypedDict):
     route: str
     kind: str
     features: list[str]
+    aliases: list[str]
 
 
 class Finding(FindingName):
     """As in `schemas/finding.avsc`, which documents each field."""
 
+    routes: list[str]
     programs: list[str]
     gates: int
     expected: dict[str, float]
@@ -33,3 +39,8 @@ class Finding(FindingName):
     version: str
     qasm: str
     python: str
+
+
+def finding_id(name: tuple[str, str, str], cause: object) -> str:
+    """`name` has the branch, the route and the kind. An id is also the name of a file."""
+    return f"{name[0]}-{name[1].replace(':', '-')}-{digest(*name, cause)[:8]}"

@@ -78,6 +78,7 @@ class Summary(Breakdowns):
     # A run of the differential pipeline has these.
     differential: NotRequired[DifferentialTotals]
     by_feature: NotRequired[dict[str, dict[str, dict[str, int]]]]
+    by_route: NotRequired[dict[str, dict[str, int]]]
 
 
 def headline(tallies: Tallies) -> Headline:

@@ -35,6 +35,8 @@ class Dimension(StrEnum):
     """In a sample, the mutants that one operator makes of one case."""
     FEATURE = "feature"
     """What a program of the differential pipeline uses. Its kinds are `BRANCH/ROUTE`."""
+    ROUTE = "route"
+    """How the programs ended on a route of the differential pipeline. Its kinds are branches."""
 
 
 class Counted(StrEnum):

@@ -10,6 +10,7 @@ from quantum_transforms.records.record import Record
 from quantum_transforms.stats.intervals import wilson_interval
 
 MOST_BARS = 40
+_CARD_COLUMNS = 24
 _CARD_OUTCOMES = 6
 
 
@@ -67,6 +68,11 @@ def card(record: Record) -> Card:
         CardColumn(branch, _state(branch, dissenters), branch.likeliest())
         for branch in record.verdict.branches
     ]
+    if len(columns) > _CARD_COLUMNS:
+        # A compiler has over a hundred routes, and those that went wrong must be in view.
+        wrong = [each for each in columns[1:] if each.state not in ("agrees", "abstains")]
+        right = [each for each in columns[1:] if each.state == "agrees" and each.chances]
+        columns = [columns[0], *wrong, *right][:_CARD_COLUMNS]
     each = max(2, _CARD_OUTCOMES // (len(dissenters) + 1))
     groups = [column for column in columns if column.state == "dissents"]
     groups += [column for column in columns if column.state == "agrees"][:1]

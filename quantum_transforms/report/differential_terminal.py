@@ -2,21 +2,31 @@
 
 from rich.console import Console
 
+from quantum_transforms.errors import listing
+from quantum_transforms.records.finding import FaultKind
 from quantum_transforms.records.summary import Summary
 from quantum_transforms.report import wording
 from quantum_transforms.report.terminal import cut, say
 from quantum_transforms.store.findings import read_findings
 from quantum_transforms.store.run_folder import CONTROL_FILES, FINDINGS, REPORT, RunFolder
 
-_MOST_FINDINGS, _MOST_OTHERS = 12, 3
+_MOST_FINDINGS, _MOST_REFUSALS, _MOST_OTHERS = 20, 6, 3
 
 
 def print_differential_summary(folder: RunFolder, summary: Summary, console: Console) -> None:
     found = summary["differential"]
     say(console, wording.findings_sentence(summary), "bold red" if found["new"] else "green")
     new = [finding for finding in read_findings(folder) if finding["id"] in found["new"]]
-    for line in cut([wording.finding_title(finding) for finding in new], _MOST_FINDINGS):
+    refused = [finding for finding in new if finding["kind"] == FaultKind.REFUSED]
+    for line in cut(
+        [wording.finding_title(each) for each in new if each not in refused], _MOST_FINDINGS
+    ):
         say(console, f"  {line}")
+    if refused:
+        say(console, "Refused with an error, which often means that a feature is not supported:")
+    for line in cut(list(map(wording.finding_title, refused)), _MOST_REFUSALS):
+        say(console, f"  {line}")
+    _print_idle_routes(summary, console)
     if found["gone"]:
         say(
             console,
@@ -39,3 +49,14 @@ def print_differential_summary(folder: RunFolder, summary: Summary, console: Con
             say(console, f"  ERROR {line}")
     say(console, f"Findings: {folder.file(FINDINGS)}")
     say(console, f"Report: {folder.file(REPORT)}")
+
+
+def _print_idle_routes(summary: Summary, console: Console) -> None:
+    """No finding says nothing of a pass that never did anything."""
+    if not {"routes", "passes"} & summary["options"].keys():
+        return
+    idle = [name for name, n in summary["by_route"].items() if set(n) <= {"abstained", "unchanged"}]
+    if idle := [
+        name for name in idle if "/pass:" in name or "unchanged" not in summary["by_route"][name]
+    ]:
+        say(console, f"Not tested, since they took or changed no program: {listing(idle)}.")

@@ -8,6 +8,7 @@ from typing import Any
 
 import jinja2
 
+from quantum_transforms.branches.compilers.protocol import Ending
 from quantum_transforms.circuit.gates import GATES
 from quantum_transforms.records.finding import Finding
 from quantum_transforms.records.summary import Summary, headline_score, is_trustworthy
@@ -95,11 +96,13 @@ def render_differential_report(run: StoredRun) -> str:
     left_out = []
     if len(findings) > _MOST_FINDINGS:
         left_out.append(f"{_MOST_FINDINGS} of the {len(findings):,} findings are shown.")
+    tested = run.summary["by_feature"]
+    routes = sorted({route for routes in tested.values() for route in routes})
     blamed: dict[tuple[str, str], Finding] = {}
     for finding in findings[:_MOST_FINDINGS]:
-        for feature in finding["features"]:
-            blamed.setdefault((feature, f"{finding['branch']}/{finding['route']}"), finding)
-    tested = run.summary["by_feature"]
+        route = f"{finding['branch']}/{finding['route']}"
+        for feature in finding["features"] if route in routes else ():
+            blamed.setdefault((feature, route), finding)
     context = {
         "findings": findings[:_MOST_FINDINGS],
         "blamed": blamed,
@@ -107,7 +110,8 @@ def render_differential_report(run: StoredRun) -> str:
             {*tested, *(feature for feature, _ in blamed)},
             key=lambda name: (name not in GATES, name),
         ),
-        "routes": sorted({route for routes in tested.values() for route in routes}),
+        "routes": routes,
+        "endings": [each.value for each in Ending],
     }
     return _page("differential.html", run, "", _MOST_DIFFERENTIAL_CARDS, left_out, **context)
 

@@ -2,13 +2,13 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import cast
 
 from quantum_transforms.errors import UsageError
 from quantum_transforms.records.finding import FaultKind, Finding, FindingName
 from quantum_transforms.records.summary import Summary, headline
-from quantum_transforms.records.tally import Counted, Dimension, Kind, total_of
+from quantum_transforms.records.tally import Counted, Dimension, Group, Kind, Tallies, total_of
 from quantum_transforms.storage import Storage
 from quantum_transforms.store.run_folder import FINDING_FILES, FINDINGS, RunFolder
 from quantum_transforms.store.summary import reused
@@ -57,9 +57,26 @@ def read_baseline(storage: Storage, path: str) -> list[FindingName]:
     return [cast(FindingName, {name: entry.get(name) for name in names}) for entry in entries]
 
 
-def _identity(finding: FindingName) -> str:
-    # A baseline is a user's file, in which an id might be a list.
-    return json.dumps([finding["id"], finding["branch"], finding["route"], finding["kind"]])
+def _is_same(first: FindingName, second: FindingName) -> bool:
+    """A baseline is a user's file, in which any field might be missing or of another type."""
+
+    def is_alias(one: FindingName, other: FindingName) -> bool:
+        return isinstance(aliases := other.get("aliases"), list) and one["id"] in aliases
+
+    if (first["branch"], first["kind"]) != (second["branch"], second["kind"]):
+        return False
+    has_same_id = (first["id"], first["route"]) == (second["id"], second["route"])
+    return has_same_id or is_alias(first, second) or is_alias(second, first)
+
+
+def _missing(findings: Sequence[FindingName], among: Sequence[FindingName]) -> list[FindingName]:
+    return [each for each in findings if not any(_is_same(each, other) for other in among)]
+
+
+def _counts(tallies: Tallies, dimension: Dimension) -> Iterator[tuple[Group, dict[str, int]]]:
+    for group, tally in sorted(tallies.items()):
+        if group.dimension is dimension:
+            yield group, {state: int(count) for state, count in sorted(tally.items())}
 
 
 def conclude_differential(folder: RunFolder) -> Summary:
@@ -67,13 +84,11 @@ def conclude_differential(folder: RunFolder) -> Summary:
     manifest, tallies, findings = folder.manifest(), folder.tallies(), read_findings(folder)
     _write_findings(folder, findings)
     baseline = manifest["options"]["baseline"] or []
-    known, seen = set(map(_identity, baseline)), set(map(_identity, findings))
     top = headline(tallies)
     by_feature: dict[str, dict[str, dict[str, int]]] = {}
-    for group, tally in sorted(tallies.items()):
-        if group.dimension is Dimension.FEATURE:
-            counts = {state: int(count) for state, count in sorted(tally.items())}
-            by_feature.setdefault(group.value, {})[group.kind] = counts
+    for group, counts in _counts(tallies, Dimension.FEATURE):
+        by_feature.setdefault(group.value, {})[group.kind] = counts
+    by_route = {f"{each.kind}/{each.value}": n for each, n in _counts(tallies, Dimension.ROUTE)}
     return {
         "format_version": manifest["format_version"],
         "run_id": manifest["run_id"],
@@ -83,11 +98,12 @@ def conclude_differential(folder: RunFolder) -> Summary:
             "programs_unexamined": int(total_of(tallies, Kind.RUN).get(Counted.UNEXAMINED, 0)),
             "findings": len(findings),
             "by_kind": dict(Counter(finding["kind"] for finding in findings)),
-            "new": [finding["id"] for finding in findings if _identity(finding) not in known],
-            "gone": [entry for entry in baseline if _identity(entry) not in seen],
+            "new": [finding["id"] for finding in _missing(findings, among=baseline)],
+            "gone": _missing(baseline, among=findings),
         },
         "mutation": top,
         "by_feature": by_feature,
+        "by_route": by_route,
         "reused": reused(tallies),
         "options": manifest["options"],
         "versions": manifest["versions"],

@@ -14,6 +14,7 @@ import apache_beam as beam
 from quantum_transforms import progress
 from quantum_transforms.differential.examining import RawFinding, examine
 from quantum_transforms.differential.findings import (
+    absorb_aliases,
     merge_findings,
     merge_raw_findings,
     raw_finding_key,
@@ -58,7 +59,7 @@ class GeneratePrograms(beam.PTransform):
 
 
 class RunRoutes(RunBranch):
-    """Sends each program that `ExpandMutants` emits through every route of one branch.
+    """Sends each program that `ExpandMutants` emits through the chosen routes of one branch.
 
     Args:
         name: One of the branches of the settings.
@@ -158,8 +159,14 @@ class ShrinkFaults(Stage):
             | FlatMapInWorkers(lambda raw: [shrink_finding(raw, dispatch)], self.settings)
             | beam.Map(_count_done).with_output_types(KEYED)
             | "MergeFindings" >> beam.CombinePerKey(Merge(merge_findings))
-            | beam.Values()
+            | beam.MapTuple(_by_route).with_output_types(KEYED)
+            | "GatherByRoute" >> beam.GroupByKey()
+            | beam.FlatMapTuple(lambda _, findings: absorb_aliases(findings))
         )
+
+
+def _by_route(_id: str, finding: Any) -> Any:
+    return f"{finding['branch']}/{finding['route']}", finding
 
 
 def _count_due(_key: str, raw: Any) -> Any:

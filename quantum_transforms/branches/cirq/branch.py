@@ -10,6 +10,7 @@ from quantum_transforms.branches.cirq.circuits import cirq_operations
 from quantum_transforms.branches.cirq.importing import gates_from_cirq
 from quantum_transforms.branches.cirq.routes import ROUTES
 from quantum_transforms.branches.cirq.sampling import sample_job
+from quantum_transforms.branches.compilers.protocol import Compiler
 from quantum_transforms.branches.protocol import (
     Branch,
     ImportedCircuit,
@@ -64,6 +65,12 @@ class CirqBranch(Branch):
 
     def routes(self) -> Mapping[str, Route]:
         return ROUTES
+
+    def compiler(self) -> Compiler:
+        # Only the differential pipeline needs this.
+        from quantum_transforms.branches.cirq.compiler import CirqCompiler
+
+        return CirqCompiler()
 
     def run(self, job: Job) -> Result:
         static = static_form(job.circuit, _MOST_NOISY_WIRES, job.dense_qubits)

@@ -10,31 +10,38 @@ import cirq
 import numpy as np
 from cirq.contrib.qasm_import import circuit_from_qasm
 
+TIDYING = (
+    cirq.merge_single_qubit_gates_to_phased_x_and_z,
+    cirq.eject_phased_paulis,
+    cirq.eject_z,
+    cirq.drop_negligible_operations,
+    cirq.align_left,
+    cirq.synchronize_terminal_measurements,
+    cirq.drop_empty_moments,
+)
+
 
 def load(text: str) -> cirq.Circuit:
     return circuit_from_qasm(text)
 
 
 def tidy(circuit: cirq.Circuit) -> cirq.Circuit:
-    for transformer in (
-        cirq.merge_single_qubit_gates_to_phased_x_and_z,
-        cirq.eject_phased_paulis,
-        cirq.eject_z,
-        cirq.drop_negligible_operations,
-        cirq.align_left,
-        cirq.synchronize_terminal_measurements,
-        cirq.drop_empty_moments,
-    ):
+    for transformer in TIDYING:
         circuit = transformer(circuit)
     return circuit
 
 
-def sample(circuit: cirq.Circuit, keys: list[Any], shots: int, seed: int) -> dict[str, Any]:
+def sample(
+    circuit: cirq.Circuit, keys: list[Any], shots: int, seed: int, on_tableaus: bool = False
+) -> dict[str, Any]:
     """Counts by outcome. `keys` has the key of each bit; a bit that is never measured is 0."""
     bits = np.zeros((shots, len(keys)), np.uint8)
     if circuit.has_measurements():
         generator = np.random.RandomState(np.random.MT19937(seed))
-        result = cirq.Simulator(dtype=np.complex128, seed=generator).run(circuit, repetitions=shots)
+        sampler: cirq.Sampler = cirq.Simulator(dtype=np.complex128, seed=generator)
+        if on_tableaus:
+            sampler = cirq.StabilizerSampler(seed=generator)
+        result = sampler.run(circuit, repetitions=shots)
         for index, key in enumerate(keys):
             if key in result.records:
                 bits[:, index] = result.records[key][:, -1, 0]

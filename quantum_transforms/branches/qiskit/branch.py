@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from qiskit import QuantumCircuit
 from qiskit.circuit import library
 
+from quantum_transforms.branches.compilers.protocol import Compiler
 from quantum_transforms.branches.protocol import (
     Branch,
     ImportedCircuit,
@@ -73,6 +74,12 @@ class QiskitBranch(Branch):
 
     def routes(self) -> Mapping[str, Route]:
         return ROUTES
+
+    def compiler(self) -> Compiler:
+        # Only the differential pipeline needs this.
+        from quantum_transforms.branches.qiskit.compiler import QiskitCompiler
+
+        return QiskitCompiler()
 
     def run(self, job: Job) -> Result:
         return self.run_batch([job])[0]

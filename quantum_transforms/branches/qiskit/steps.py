@@ -40,6 +40,29 @@ def for_aer() -> Any:
 
 
 @cache
+def for_wide_methods() -> Any:
+    """Aer's own description of itself has room for too few qubits."""
+    gates = [
+        "id",
+        "x",
+        "y",
+        "z",
+        "h",
+        "s",
+        "sdg",
+        "sx",
+        "sxdg",
+        "cx",
+        "cy",
+        "cz",
+        "swap",
+        "u",
+        "ccx",
+    ]
+    return generate_preset_pass_manager(0, basis_gates=[*gates, "if_else", "reset"])
+
+
+@cache
 def for_a_line(level: int, size: int) -> Any:
     """The transpiler at one level, for a device whose qubits lie in a line."""
     return generate_preset_pass_manager(

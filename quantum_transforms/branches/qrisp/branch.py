@@ -12,6 +12,7 @@ from qrisp.simulator import bi_array_helper, bi_arrays, tensor_factor
 from tqdm import tqdm
 
 from quantum_transforms.branches.budget import why_too_wide
+from quantum_transforms.branches.compilers.protocol import Compiler
 from quantum_transforms.branches.protocol import (
     Branch,
     ImportedCircuit,
@@ -71,6 +72,12 @@ class QrispBranch(Branch):
 
     def routes(self) -> Mapping[str, Route]:
         return ROUTES
+
+    def compiler(self) -> Compiler:
+        # Only the differential pipeline needs this.
+        from quantum_transforms.branches.qrisp.compiler import QrispCompiler
+
+        return QrispCompiler()
 
     def run(self, job: Job) -> Result:
         refuse_noise(job.circuit)

@@ -1,6 +1,11 @@
 """Qrisp's routes: its importer, its compiler, and its exporter; all with its default settings."""
 
-from quantum_transforms.branches.protocol import UnsupportedError, as_written
+from quantum_transforms.branches.protocol import (
+    TOO_WIDE,
+    UnsupportedError,
+    as_written,
+    has_few_basis_states,
+)
 from quantum_transforms.branches.qrisp import steps
 from quantum_transforms.branches.qrisp.circuits import deferred_gates, gate_calls, refuse_noise
 from quantum_transforms.branches.routes import (
@@ -59,7 +64,13 @@ def _built(source: Circuit) -> tuple[list[str], list[int | None], int]:
     return start + lines, places, measured
 
 
+def _refuse_dense(probe: Probe) -> None:
+    if probe.structure is not None and not has_few_basis_states(probe):
+        raise UnsupportedError(TOO_WIDE)
+
+
 def _translated(probe: Probe) -> list[str]:
+    _refuse_dense(probe)
     lines, places, measured = _built(probe.circuit)
     if not measured:
         raise UnsupportedError("No measurement of this program ever takes place.")
@@ -68,6 +79,7 @@ def _translated(probe: Probe) -> list[str]:
 
 def _imported(probe: Probe) -> list[str]:
     as_written(probe)
+    _refuse_dense(probe)
     written = sorted({each.clbit for each in probe.circuit.operations if isinstance(each, Measure)})
     places = [
         written.index(bit) if bit in written else None for bit in range(probe.circuit.num_clbits)
@@ -78,6 +90,8 @@ def _imported(probe: Probe) -> list[str]:
 def _optimised(probe: Probe) -> list[str]:
     """Through a session, whose measurement compiles it."""
     refuse_noise(probe.circuit)
+    if probe.structure is not None:
+        raise UnsupportedError(TOO_WIDE)
     size, gates, readout = deferred_gates(probe.circuit)
     lines = [line for gate in gates for line in _gate_lines(gate)]
     start = [f"q = qrisp.QuantumVariable({size})", "circuit = q.qs"]

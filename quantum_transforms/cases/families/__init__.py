@@ -6,14 +6,22 @@ from itertools import cycle, islice
 from random import Random
 from typing import NamedTuple
 
-from quantum_transforms.cases.families import algorithms, gates, language, structured
+from quantum_transforms.cases.families import algorithms, gates, language, native, structured, wide
 from quantum_transforms.cases.families.drafts import Draft
 from quantum_transforms.errors import UsageError, unknown_name
 from quantum_transforms.seeds import derive_seed
 
+NATIVE = "native"
+DEFAULT_COUNT = 100
+
+_ROUNDS_BETWEEN_RARE_ONES = 6
+
 
 class Family(NamedTuple):
-    """`draft` gets a seeded generator and the program's number. `share` is its part of a run."""
+    """`draft` gets a seeded generator and the program's number. `share` is its part of a round.
+
+    With none, it is rare: it has one program after every few rounds.
+    """
 
     draft: Callable[[Random, int], Draft]
     share: int = 1
@@ -31,6 +39,8 @@ FAMILIES = {
     "language": Family(language.language, share=3),
     "noise": Family(gates.noise),
     "algorithms": Family(algorithms.algorithm),
+    NATIVE: Family(native.native, share=0),
+    "wide": Family(wide.wide, share=0),
 }
 
 
@@ -73,6 +83,8 @@ def generate_programs(count: int, families: Sequence[str] = (), seed: int = 0) -
     chosen = list(dict.fromkeys(families or FAMILIES))
     most = max(FAMILIES[name].share for name in chosen)
     schedule = [name for turn in range(most) for name in chosen if turn < FAMILIES[name].share]
+    rare = [name for name in chosen if not FAMILIES[name].share]
+    schedule = schedule * _ROUNDS_BETWEEN_RARE_ONES + rare
     made: Counter[str] = Counter()
 
     def next_of(family: str) -> Program:

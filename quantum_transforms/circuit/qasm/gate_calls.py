@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 from quantum_transforms.circuit.model import Gate, Operation, on_qubits
 from quantum_transforms.circuit.program import Location
@@ -12,6 +12,7 @@ from quantum_transforms.circuit.qasm.gate_table import GateTable, OwnGate
 from quantum_transforms.circuit.qasm.libraries import DELAY, LibraryGate
 from quantum_transforms.circuit.qasm.values import FLOAT, Value, real
 from quantum_transforms.circuit.qasm.variables import Qubits, Scope, Variable
+from quantum_transforms.circuit.structured import Call
 from quantum_transforms.errors import ProgramError
 from quantum_transforms.limits import check_nesting, checked_angle
 
@@ -79,11 +80,15 @@ class GateCalls:
         else:
             block = gate.block(*angles)
             block = _on_each(block, targets) if gate.arity is None else block
+        written = _as_written(block, changes, len(operands)) if changes else None
         for word, amount in reversed(changes):
             block = self._modified(block, word, amount, name)
         for qubits in self._broadcast(operands, name):
             for operation, own_location in block.steps:
                 self.add(on_qubits(operation, qubits), own_location or location)
+            if written and block.steps and not self._bodies:
+                gates = tuple(on_qubits(operation, qubits) for operation, _ in block.steps)
+                self.recording.modified[cast(tuple[Gate, ...], gates)] = written.on(qubits)
             if self._bodies and block.phase is not None:
                 self._bodies[-1].phase = (self._bodies[-1].phase or 0.0) + block.phase
 
@@ -173,3 +178,21 @@ class GateCalls:
 def _on_each(block: Block, count: int) -> Block:
     steps = [(on_qubits(each, [qubit]), None) for qubit in range(count) for each, _ in block.steps]
     return Block(count, steps, block.phase)
+
+
+def _as_written(block: Block, changes: Sequence[tuple[str, float]], size: int) -> Call | None:
+    """A gate of the table with controls and whole powers. Frameworks differ on the others."""
+    controls: list[int] = []
+    power = 1.0
+    for word, amount in changes:
+        if word.endswith("ctrl"):
+            controls += [int(word == "ctrl")] * int(amount)
+        elif amount % 1:
+            return None
+        else:
+            power *= -1 if word == "inv" else amount
+    match block.steps:
+        case [(Gate() as gate, _)] if not block.phase and len(gate.qubits) + len(controls) == size:
+            qubits = (*range(len(controls)), *(len(controls) + each for each in gate.qubits))
+            return Call(gate.name, qubits, gate.params, tuple(controls), int(power))
+    return None

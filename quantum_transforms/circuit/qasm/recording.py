@@ -19,6 +19,7 @@ from quantum_transforms.circuit.model import (
 )
 from quantum_transforms.circuit.program import PHYSICAL, Location, Names, Program, Register
 from quantum_transforms.circuit.qasm.results import Guard
+from quantum_transforms.circuit.structured import Call
 from quantum_transforms.errors import ProgramError
 from quantum_transforms.limits import Limits
 
@@ -37,6 +38,7 @@ class Recording:
         self.registers: list[Register] = []
         self.num_qubits = 0
         self.num_gates = 0
+        self.modified: dict[tuple[Gate, ...], Call] = {}
         self._touched: set[int] = set()
         self._steps: list[tuple[Gate | Measure | _Passive, Location]] = []
 
@@ -116,7 +118,8 @@ class Recording:
         circuit = Circuit(
             self.num_qubits, num_clbits, tuple([operations[index] for index in order]), outputs
         )
-        return Program(circuit, names, tuple([locations[index] for index in order]), is_measured)
+        ordered, modified = tuple([locations[i] for i in order]), tuple(self.modified.items())
+        return Program(circuit, names, ordered, is_measured, modified=modified)
 
     def _expanded(self, active: Sequence[int]) -> Iterator[tuple[Operation, Location]]:
         count = 0

@@ -1,6 +1,6 @@
 """Writes a circuit as OpenQASM 2 that Qiskit loads, with or without its legacy instructions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 
@@ -107,11 +107,17 @@ def _multi_controlled(name: str) -> tuple[str, str]:
 
 def condition_registers(circuit: Circuit) -> dict[str, range]:
     """OpenQASM 2 can only test a whole register, so each tested span of bits becomes one."""
-    spans = []
-    for operation in circuit.operations if circuit.is_dynamic else ():
-        if bits := [bit for clause in condition_of(operation) for bit in clause.clbits]:
-            spans.append((min(bits), max(bits) + 1))
-    edges = {0, circuit.num_clbits, *(edge for span in spans for edge in span)}
+    operations = circuit.operations if circuit.is_dynamic else ()
+    tested = (
+        [bit for clause in condition_of(each) for bit in clause.clbits] for each in operations
+    )
+    return registers_for(tested, circuit.num_clbits)
+
+
+def registers_for(tested: Iterable[Sequence[int]], num_clbits: int) -> dict[str, range]:
+    """The smallest registers that keep together the bits of each test."""
+    spans = [(min(bits), max(bits) + 1) for bits in tested if bits]
+    edges = {0, num_clbits, *(edge for span in spans for edge in span)}
     cuts = sorted(edge for edge in edges if not any(low < edge < high for low, high in set(spans)))
     parts = [range(low, high) for low, high in pairwise(cuts)]
     return {"c": parts[0]} if len(parts) == 1 else {f"c{i}": part for i, part in enumerate(parts)}

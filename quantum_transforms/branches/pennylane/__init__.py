@@ -1,0 +1,1 @@
+"""PennyLane, an optional branch."""

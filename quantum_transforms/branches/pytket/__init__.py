@@ -1,0 +1,1 @@
+"""pytket, an optional branch."""

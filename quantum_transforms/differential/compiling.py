@@ -1,0 +1,177 @@
+"""Under `RunRoutes`: one program's share of the search through a branch's compiler.
+
+The search runs in one worker. If that dies, it runs again from Beam's process, with each trial in
+a worker, so that only the trial at fault is lost.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from quantum_transforms.branches.answers import Answer, BranchStatus
+from quantum_transforms.branches.compilers.oracle import PHASE
+from quantum_transforms.branches.compilers.protocol import Attempt, Catalogue, Ending, Trial
+from quantum_transforms.branches.registry import load_tester
+from quantum_transforms.circuit.restructuring import structured
+from quantum_transforms.circuit.structured import StructuredProgram
+from quantum_transforms.differential.catalogue import catalogue_of
+from quantum_transforms.differential.features import error_pattern
+from quantum_transforms.differential.probing import Outcome, StandaloneProgram, parsed
+from quantum_transforms.differential.trial_findings import KIND_OF_ENDING, describe_trial
+from quantum_transforms.differential.trial_shrinking import TrialShrinker
+from quantum_transforms.differential.trials import Trials, Tried
+from quantum_transforms.records.finding import FaultKind, Finding
+from quantum_transforms.seeds import derive_seed
+from quantum_transforms.settings import Settings
+from quantum_transforms.stages.dispatch import WITH_PARSERS, Dispatch
+from quantum_transforms.workers.process import TaskError
+
+
+class Search(NamedTuple):
+    branch: str
+    routes: Sequence[str]
+    program: StandaloneProgram
+    is_generated: bool = False
+    themes: float = 0
+    """If any, the program is only their seed."""
+
+
+class _InWorker:
+    def __init__(self, branch: str, settings: Settings) -> None:
+        self.branch, self.settings = branch, settings
+
+    def catalogue(self) -> Catalogue | None:
+        return catalogue_of(self.settings.specs[self.branch], self.settings.passes)[0]
+
+    def structured(self, program: StandaloneProgram) -> StructuredProgram:
+        return structured(parsed(program.text, self.settings.limits))
+
+    def attempt(self, trial: Trial) -> Attempt:
+        tester = load_tester(self.settings.specs[self.branch])
+        assert tester is not None
+        return tester.attempt(trial)
+
+    def describe(self, trial: Trial, made: Attempt) -> Finding:
+        return describe_trial(self.branch, trial, made, self.settings)
+
+
+def _in_worker(branch: str, method: str, arguments: Sequence[Any], settings: Settings) -> Any:
+    return getattr(_InWorker(branch, settings), method)(*arguments)
+
+
+class _FromOutside(_InWorker):
+    def __init__(self, branch: str, dispatch: Dispatch) -> None:
+        super().__init__(branch, dispatch.settings)
+        self.dispatch = dispatch
+
+    def _call(self, method: str, *arguments: Any) -> Any:
+        setups = [WITH_PARSERS, self.dispatch.framework(self.branch)]
+        return self.dispatch.call(setups, _in_worker, self.branch, method, arguments)
+
+    def catalogue(self) -> Catalogue | None:
+        return self._call("catalogue")
+
+    def structured(self, program: StandaloneProgram) -> StructuredProgram:
+        return self._call("structured", program)
+
+    def attempt(self, trial: Trial) -> Attempt:
+        try:
+            return self._call("attempt", trial)
+        except TaskError as error:
+            if not (error.crashed or error.timed_out):
+                raise
+            ending = Ending.TIMED_OUT if error.timed_out else Ending.CRASHED
+            return Attempt(ending, str(error), trial.route, len(trial.stages) - 1)
+
+    def describe(self, trial: Trial, made: Attempt) -> Finding:
+        return self._call("describe", trial, made)
+
+
+def search_compiler(search: Search, dispatch: Dispatch) -> list[Outcome]:
+    """An outcome for each route that was drawn. Raises `TaskError` if the program is at fault."""
+    setups = [WITH_PARSERS, dispatch.framework(search.branch)]
+    try:
+        return dispatch.call(setups, _search_here, search)
+    except TaskError as error:
+        if not (error.crashed or error.timed_out):
+            raise
+    return _search(search, _FromOutside(search.branch, dispatch))
+
+
+def _search_here(search: Search, settings: Settings) -> list[Outcome]:
+    return _search(search, _InWorker(search.branch, settings))
+
+
+def explained(
+    branch: str, route: str, program: StandaloneProgram, dispatch: Dispatch
+) -> Finding | None:
+    """The fault of a pass that makes a whole optimiser wrong on the program, if there is one."""
+    catalogue = _FromOutside(branch, dispatch).catalogue()
+    behind = (
+        [name for name in catalogue.behind.get(route, ()) if name in catalogue.routes]
+        if catalogue
+        else []
+    )
+    outcomes = search_compiler(Search(branch, behind, program), dispatch) if behind else []
+    findings = (finding for each in outcomes for finding in each.findings)
+    wrong = [each for each in findings if each["kind"] == FaultKind.WRONG_RESULT]
+    return next((each for each in wrong if PHASE not in each["features"]), None)
+
+
+def _search(search: Search, where: _InWorker) -> list[Outcome]:
+    catalogue = where.catalogue()
+    assert catalogue is not None
+    seed = derive_seed(where.settings.seed, search.program.text)
+    trials = Trials(catalogue, search.routes, where.attempt, seed)
+    if search.themes:
+        tried = trials.of_themes(search.themes)
+    else:
+        program = where.structured(search.program)
+        tried = (trials.of_generated if search.is_generated else trials.of_given)(program)
+    attempts: dict[str, list[Attempt]] = defaultdict(list)
+    findings: dict[str, list[Finding]] = defaultdict(list)
+    for trial, made, finding in _with_findings(tried, catalogue, where):
+        attempts[trial.route].append(made)
+        findings[trial.route] += [finding | {"routes": [trial.route]}] if finding else []
+    return [_outcome(search, name, each, findings[name]) for name, each in attempts.items()]
+
+
+def _with_findings(
+    tried: Iterable[Tried], catalogue: Catalogue, where: _InWorker
+) -> Iterator[tuple[Trial, Attempt, Finding | None]]:
+    """One program's faults that look alike are shrunk once, since they mostly are one."""
+    found: dict[Any, Finding | None] = {}
+    shrunk: list[StructuredProgram] = []
+    for trial, made in tried:
+        if not made.ending.is_fault:
+            yield trial, made, None
+            continue
+        words = error_pattern(made.message) if made.ending is Ending.RAISED else ""
+        key = made.culprit, made.ending, made.symptom == PHASE, words
+        if key not in found:
+            shrinker = TrialShrinker(trial, made, catalogue.routes, where.attempt)
+            shrinker.shrink(reversed(shrunk))
+            shrunk.append(shrinker.trial.program)
+            found[key] = (
+                where.describe(shrinker.trial, shrinker.made) if shrinker.confirm() else None
+            )
+        slow = Attempt(Ending.ABSTAINED, "It was too slow, or did not fail again.")
+        yield trial, made if found[key] else slow, found[key]
+
+
+def _outcome(
+    search: Search, route: str, attempts: Sequence[Attempt], findings: list[Finding]
+) -> Outcome:
+    endings = dict(Counter(each.ending.value for each in attempts))
+    faults = [each for each in attempts if each.ending.is_fault]
+    status, fault, message = BranchStatus.OK, None, ""
+    if faults:
+        worst = min(faults, key=lambda each: list(Ending).index(each.ending))
+        fault, message = KIND_OF_ENDING[worst.ending], worst.message
+        if fault is not FaultKind.WRONG_RESULT:
+            status = BranchStatus.TIMED_OUT if fault is FaultKind.TIMEOUT else BranchStatus.FAILED
+    elif set(endings) == {Ending.ABSTAINED}:
+        status, message = BranchStatus.UNSUPPORTED, attempts[0].message
+    answer = Answer(search.branch, status, message, route=route)
+    distinct = {each["id"]: each for each in findings}
+    return Outcome(answer, fault=fault, endings=endings, findings=tuple(distinct.values()))
