@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import product
 from typing import cast
 
 from quantum_transforms.circuit.gates import GATES
@@ -43,6 +44,19 @@ def smaller_programs(program: StructuredProgram) -> Iterator[StructuredProgram]:
 
 
 def plainer_programs(program: StructuredProgram) -> Iterator[StructuredProgram]:
+    # Any block may as well be an `if` on a bit that stays 0, which needs no measurement.
+    written = {each.clbit for each in program.walk() if isinstance(each, Measure)}
+    wider, holds = (
+        program._replace(num_clbits=program.num_clbits + 1),
+        Clause((program.num_clbits,), 0),
+    )
+
+    def unconditional(each: Statement) -> Iterator[_Statements]:
+        if isinstance(each, Block) and (not each.clause or written & set(each.clause.clbits)):
+            yield [Block(BlockKind.IF, each.body, holds)]
+
+    ways = _each_way(program.statements, partial(_one_changed, unconditional))
+    yield from map(wider.with_statements, ways)
     for change in (_opened, _other_gates, _other_angles):
         ways = _each_way(program.statements, partial(_one_changed, change))
         yield from map(program.with_statements, ways)
@@ -86,8 +100,8 @@ def _opened(each: Statement) -> Iterator[_Statements]:
             yield [Call(USER_GATE, qubits, body=body * each.times)]
         if each.clause:
             yield [each._replace(kind=BlockKind.IF)]
-            for bit in each.clause.clbits:
-                for value in (1, 0)[: 1 + (each.clause[1:] != (1, True))]:
+            for bit, value in product(each.clause.clbits, (1, 0)):
+                if len(each.clause.clbits) > 1 or not each.clause.equal:
                     yield [each._replace(clause=Clause((bit,), value))]
     elif isinstance(each, Call):
         if each.body:

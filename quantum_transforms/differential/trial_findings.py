@@ -1,11 +1,11 @@
 """From a shrunk trial to its finding, whose id names the cause. This runs in a worker."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from quantum_transforms.branches.compilers.oracle import PHASE
-from quantum_transforms.branches.compilers.protocol import METHOD, Attempt, Ending, Trial
+from quantum_transforms.branches.compilers.protocol import PASS, Attempt, Ending, Trial
 from quantum_transforms.branches.compilers.tester import Tester
 from quantum_transforms.branches.registry import load_tester, version_text
 from quantum_transforms.circuit.qasm.structured_writer import write_structured
@@ -43,7 +43,7 @@ def describe_trial(branch: str, trial: Trial, made: Attempt, settings: Settings)
     name = branch, made.culprit, kind.value
     # What a pass gets wrong only within a pipeline is taken for what it gets wrong alone, if any.
     indirect = finding_id(name, [_AFTER_OTHERS, made.symptom == PHASE])
-    is_indirect = made.ending is Ending.WRONG and trial.route != made.culprit
+    is_indirect = made.is_indirect
     aliases = [indirect] * (made.ending is Ending.WRONG and not is_indirect)
     features += [_AFTER_OTHERS] * is_indirect
     trial, made, expected, observed = _made_visible(trial, made, tester)
@@ -102,12 +102,13 @@ def _with_preparations(program: StructuredProgram) -> Iterator[StructuredProgram
 def _features(trial: Trial, made: Attempt) -> tuple[list[str], object]:
     """What the program has, and the part of that which tells one cause from another.
 
-    A pass that mishandles two plain gates mostly does so for many such pairs.
+    A pass that mishandles some plain gates mostly does so with many others.
     """
     calls = trial.program.calls
     names = sorted({call.name for call in calls})
-    is_simulated = made.culprit.startswith(METHOD)
-    common = (*SCAFFOLDING, "ry") if is_simulated else PLAIN_GATES if len(calls) > 1 else ()
+    common: Sequence[str] = (*SCAFFOLDING, "ry") if len(calls) > 1 else ()
+    if made.culprit.startswith(PASS):
+        common = PLAIN_GATES
     others = [*structure_features(trial.program), *[PHASE] * (made.symptom == PHASE)]
     features = [*(name for name in names if name not in SCAFFOLDING), *others] or names
     telling = [name for name in names if name not in common]

@@ -93,7 +93,7 @@ class TrialShrinker:
                 yield self.trial._replace(stages=(*stages[:index], *stages[index + 1 :]))
 
     def _underlying(self) -> Iterator[Trial]:
-        route = self.routes.get(self.made.culprit)
+        route = self.routes.get(self.made.culprit) or self.routes.get(self.trial.route)
         for name in route.rests_on if route else ():
             if name != self.made.culprit:
                 yield from self._by(name, 3 if name.startswith(METHOD) else 1)

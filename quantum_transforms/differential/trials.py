@@ -24,8 +24,8 @@ Tried = tuple[Trial, Attempt]
 # Budgets are in the routes' own estimates of milliseconds, so that no clock decides a result.
 _BUDGET_OF_A_GIVEN_PROGRAM, _MOST_FOR_ONE_TRIAL = 400, 3000
 _LEAST_FOR_A_THEME, _LEAST_FOR_A_TURN = 60, 20
-_TURNS, _SEQUENCES, _SMALL_SIZE = 4, 3, 15
-_MOST_COST_IN_A_SEQUENCE = 12
+_TURNS_OF_A_QUICK_PASS, _TURNS_OF_OTHERS, _SEQUENCES, _SMALL_SIZE = 8, 2, 3, 25
+_MOST_COST_OF_A_QUICK_PASS, _MOST_COST_IN_A_SEQUENCE = 1.5, 12
 _PATIENCE = 30
 
 
@@ -82,14 +82,23 @@ class Trials:
             theme, names = Theme(self.random, self.library), self._some_routes(1 / min(1, count))
             drawn += 1
             program, changing = theme.program(), list[str]()
-            for turn in range(_TURNS):
+            for turn in range(_TURNS_OF_A_QUICK_PASS):
                 tried = list(self._turn(program, names, changing))
                 yield from tried
                 spent += 1 + sum(self.routes[trial.route].cost for trial, _ in tried)
-                changed = (trial.route for trial, made in tried if made.ending is Ending.RIGHT)
-                names = list(dict.fromkeys(changed))
-                changing = [name for name in names if name in self.links]
-                program = theme.program() if turn % 2 else theme.varied(program)
+                changed = [trial.route for trial, made in tried if made.ending is Ending.RIGHT]
+                # A pass that has acted on this theme is kept through a turn in which it does not.
+                names = list(dict.fromkeys([*changed, *changing]))
+                changing = [name for name in dict.fromkeys(changed) if self._is_quick_pass(name)]
+                if turn >= _TURNS_OF_OTHERS - 1:
+                    names = list(filter(self._is_quick_pass, names))
+                if not names:
+                    break
+                program = theme.varied(program) if turn % 3 == 1 else theme.program()
+
+    def _is_quick_pass(self, name: str) -> bool:
+        """These act only on some patterns. Most other routes change every program."""
+        return name in self.links and self.routes[name].cost <= _MOST_COST_OF_A_QUICK_PASS
 
     def _some_routes(self, scale: float) -> list[str]:
         """Each route gets about the same time, so a slow one is drawn less often."""

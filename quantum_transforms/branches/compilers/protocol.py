@@ -126,6 +126,8 @@ class Attempt(NamedTuple):
     stage: int = 0
     symptom: str = ""
     size: float = 0
+    is_indirect: bool = False
+    """Whether the culprit got what other passes had made of the program."""
 
 
 class OwnPass(NamedTuple):

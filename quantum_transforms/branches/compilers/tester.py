@@ -142,7 +142,7 @@ class Tester:
             return Attempt(Ending.ABSTAINED, given)
         if given.is_misbound and trial.route != BOUND:
             return Attempt(Ending.ABSTAINED, "Binding its parameters goes wrong by itself.")
-        made = Attempt(Ending.UNCHANGED)
+        made, first = Attempt(Ending.UNCHANGED), given.meaning
         for index, stage in enumerate(trial.stages):
             try:
                 with _time_limit(trial.seconds):
@@ -155,7 +155,8 @@ class Tester:
             # A later stage is checked even so, or a common fault of an early one would hide it.
             if found:
                 culprit = self._culprit(stage, given, found)
-                made = Attempt(Ending.WRONG, found.message, culprit, index, *found[:2])
+                is_indirect = culprit != stage.route or given.meaning is not first
+                made = Attempt(Ending.WRONG, found.message, culprit, index, *found[:2], is_indirect)
             elif made.ending is not Ending.WRONG:
                 made = Attempt(Ending.UNCHANGED if after.meaning is given.meaning else Ending.RIGHT)
             given = after

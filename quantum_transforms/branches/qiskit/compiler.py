@@ -38,8 +38,6 @@ from quantum_transforms.branches.qiskit.structured import Builder, qiskit_librar
 from quantum_transforms.circuit.structured import Library, StructuredProgram
 
 _LEVELS = range(4)
-# A pipeline's own record cannot blame the passes that move qubits, so they are tried alone.
-_MOVERS = ("ElidePermutations", "Split2QUnitaries", "SabreLayout", "SabreSwap", "BasicSwap")
 _AER_OPTIONS = {
     "statevector": ("fusion_threshold=1", "shot_branching_enable=True", "enable_truncation=False"),
     "density_matrix": ("fusion_threshold=1",),
@@ -91,14 +89,14 @@ class QiskitCompiler(Compiler):
         return CompilerRoute(((stage,),), rests_on=(DEFINITIONS,))
 
 
-def _presets(name: str, level: int, shape: str | None, bases: tuple[str, ...]) -> Iterator[Variant]:
+def _presets(level: int, shape: str | None, bases: tuple[str, ...]) -> Iterator[Variant]:
     """By default the transpiler takes the qubits to start at 0, and may be told not to."""
     options = [""]
     if "qubits_initially_zero" in inspect.signature(generate_preset_pass_manager).parameters:
         options.append("qubits_initially_zero=False")
     for gates, option in product(bases, options):
         arguments = [str(level), repr(shape), SIZE, repr(gates or None), *[option] * bool(option)]
-        yield (preset_stage(name, *arguments, zeros=not option),)
+        yield (preset_stage(*arguments, zeros=not option),)
     for stage in ("layout", "routing", "translation") if shape else ("translation",):
         for method in sorted({*list_stage_plugins(stage)} - {"default", "none", "lookahead"}):
             arguments = [
@@ -108,22 +106,24 @@ def _presets(name: str, level: int, shape: str | None, bases: tuple[str, ...]) -
                 repr(BASES[0]),
                 f"{stage}_method={method!r}",
             ]
-            yield (preset_stage(name, *arguments, zeros=True),)
+            yield (preset_stage(*arguments, zeros=True),)
 
 
 def _pipelines() -> dict[str, CompilerRoute]:
-    rests_on = (DEFINITIONS, *(PASS + name for name in _MOVERS))
-    routes = {}
-    for level in _LEVELS:
-        variants = tuple(_presets(name := f"preset:{level}", level, None, ("", *BASES)))
-        routes[name] = CompilerRoute(variants, 8, rests_on=rests_on)
-    for shape in SHAPES:
-        name, bases = f"routed:{shape}", BASES[:3]
-        variants = tuple(each for level in _LEVELS for each in _presets(name, level, shape, bases))
-        routes[name] = CompilerRoute(variants, 20, rests_on=rests_on)
-    name = "bound_later"
-    variants = tuple(each for level in _LEVELS for each in _presets(name, level, None, BASES[:3]))
-    return routes | {name: CompilerRoute(variants, 10, Takes.SYMBOLS, rests_on)}
+    def at_each_level(shape: str | None) -> tuple[Variant, ...]:
+        return tuple(each for level in _LEVELS for each in _presets(level, shape, BASES[:3]))
+
+    # A pipeline's own record cannot blame the passes that lay qubits out, so they are tried alone.
+    rests_on = tuple(
+        PASS + each for each in ("ElidePermutations", "Split2QUnitaries", "SabreLayout")
+    )
+    routes = {
+        f"preset:{level}": CompilerRoute(tuple(_presets(level, None, ("", *BASES))), 8)
+        for level in _LEVELS
+    }
+    routes |= {f"routed:{shape}": CompilerRoute(at_each_level(shape), 20) for shape in SHAPES}
+    routes["bound_later"] = CompilerRoute(at_each_level(None), 10, Takes.SYMBOLS)
+    return {name: route._replace(rests_on=rests_on) for name, route in routes.items()}
 
 
 def _circuit_methods() -> dict[str, CompilerRoute]:
@@ -147,7 +147,7 @@ def _simulators() -> dict[str, CompilerRoute]:
     routes: dict[str, CompilerRoute] = {}
     plainest = f"{METHOD}statevector"
     for method in AerSimulator().available_methods():
-        name, cost = METHOD + method, 6
+        name, cost = METHOD + method, 4
         promise = Promise(phase=method in ("statevector", "unitary"))
         if method == "extended_stabilizer":
             # It approximates the state, and its sampler promises no accuracy.
@@ -157,7 +157,7 @@ def _simulators() -> dict[str, CompilerRoute]:
             for option in ("", *_AER_OPTIONS.get(method, ()))
         ]
         stages = [Stage(name, call, promise) for call in calls]
-        translated = preset_stage("preset:1", "1", "None", SIZE, repr(BASES[0]), zeros=True)
+        translated = preset_stage("1", "None", SIZE, repr(BASES[0]), zeros=True)
         variants = (*((stage,) for stage in stages), (translated, stages[0]))
         takes = (
             Takes.STATE if method in ("unitary", "superop", "extended_stabilizer") else Takes.INPUT

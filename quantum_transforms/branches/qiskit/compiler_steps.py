@@ -89,20 +89,21 @@ def preset(level: int, shape: str | None, size: int, gates: str | None, **option
     )
 
 
-def passes_run(circuit: QuantumCircuit, manager: Any) -> list[Any]:
-    """Each pass that moves no qubit, with the circuit that it got and the one that it gave."""
-    seen: list[Any] = [(None, circuit, "[None, None, None]")]
+def passes_run(circuit: QuantumCircuit, manager: Any) -> Any:
+    """Each pass with the circuit that it got and what it gave, but for those that lay qubits out."""
+    seen: list[Any] = [(None, circuit, "[None, None]", None)]
 
     def note(pass_: Any, dag: Any, property_set: Any, **_: Any) -> None:
-        names = ("layout", "final_layout", "virtual_permutation_layout")
-        seen.append((pass_, dag_to_circuit(dag), str([property_set[name] for name in names])))
+        layouts = str([property_set[name] for name in ("layout", "virtual_permutation_layout")])
+        final = property_set["final_layout"]
+        moves = final and {i: final.get_virtual_bits().get(q) for i, q in enumerate(dag.qubits)}
+        seen.append((pass_, dag_to_circuit(dag), layouts, moves))
 
     manager.run(circuit, callback=note)
-    return [
-        (type(step).__name__, before, Compiled(after))
-        for (_, before, was), (step, after, now) in pairwise(seen)
-        if step.is_transformation_pass and was == now and not isinstance(step, passes.ApplyLayout)
-    ]
+    for (_, before, was, moved), (step, after, now, moves) in pairwise(seen):
+        is_clear = was == now and moved in (None, moves)
+        if is_clear and step.is_transformation_pass and not isinstance(step, passes.ApplyLayout):
+            yield type(step).__name__, before, Compiled(after, None, None if moved else moves)
 
 
 def through_qpy(circuit: QuantumCircuit, **options: Any) -> Compiled:

@@ -112,12 +112,12 @@ def pass_routes() -> dict[str, CompilerRoute]:
     }
 
 
-def preset_stage(name: str, *arguments: str, zeros: bool) -> Stage:
+def preset_stage(*arguments: str, zeros: bool) -> Stage:
+    """Where no one pass is at fault, all levels and devices have one name."""
     manager = f"preset({', '.join(arguments)})"
     promise = EXACT._replace(zeros=zeros)
-    return Stage(
-        name, f"run_manager(circuit, {manager})", promise, f"passes_run(circuit, {manager})"
-    )
+    call, parts = f"run_manager(circuit, {manager})", f"passes_run(circuit, {manager})"
+    return Stage("transpile", call, promise, parts)
 
 
 def _route(name: str, kind: type) -> CompilerRoute:
@@ -154,7 +154,7 @@ def _variants(name: str, options: dict[str, str], needed: list[str]) -> Iterator
         call = f"run_passes(circuit, {', '.join([*earlier, made])})"
         return Stage(PASS + name, call, EXACT._replace(zeros=zeros))
 
-    on_a_line = preset_stage("routed:line", "0", "'line'", SIZE, repr(BASES[0]), zeros=True)
+    on_a_line = preset_stage("0", "'line'", SIZE, repr(BASES[0]), zeros=True)
     if name in _SCHEDULED:
         schedule = f"passes.ALAPScheduleAnalysis(target={_DEVICE})"
         yield on_a_line, stage(schedule)

@@ -56,7 +56,7 @@ class Theme:
         group = random.choice(_GROUPS)
         usual = [gate for gate in self.fitting if gate.name in group] or self.fitting
         self.gates = random.sample(usual, min(len(usual), random.randint(1, 5)))
-        self.gates += [self._any_gate() for _ in range(random.choice((0, 0, 1, 1, 2, 4)))]
+        self.gates += [self._any_gate() for _ in range(random.choice((0, 0, 1, 1, 2, 4, 10)))]
         self.boundary_share = random.choice((0.1, 0.5, 0.9))
         self.angles = [self._new_angle() for _ in range(2)]
         self.control_share = sometimes(0.35, random.choice((0.3, 0.8)))
@@ -81,7 +81,7 @@ class Theme:
         self._depth = 0
 
     def program(self) -> StructuredProgram:
-        statements = self._statements(self.random.randint(1, 7))
+        statements = self._statements(self.random.randint(1, 10))
         bits = self.num_clbits
         if self.is_measured:
             count = self.random.choice((self.size, self.random.randint(1, self.size)))
