@@ -13,6 +13,7 @@ from quantum_transforms.circuit.model import Barrier, Clause, Gate, Measure, Res
 
 LOOSE_QUBITS, SEVERAL_REGISTERS = "loose qubits", "several registers"
 SYMBOLS, GLOBAL_PHASE = "parameters", "phase of the circuit"
+FORMULAS, NESTED_CONTROLS = "formulas of parameters", "nested controls"
 USER_GATE, MATRIX_GATE = "user gate", "matrix gate"
 CLIFFORD_GATE, LINEAR_GATE = "Clifford gate", "linear function"
 
@@ -35,6 +36,13 @@ class Call(NamedTuple):
     @property
     def targets(self) -> tuple[int, ...]:
         return self.qubits[len(self.controls) :]
+
+    def control_layers(self, styles: Container[str]) -> list[slice]:
+        """Which controls to add at a time, the innermost first."""
+        count = len(self.controls)
+        if NESTED_CONTROLS in styles:
+            return [slice(index, index + 1) for index in reversed(range(count))]
+        return [slice(0, count)] if count else []
 
     def on(self, qubits: Sequence[int]) -> "Call":
         """With each qubit q replaced by `qubits[q]`."""

@@ -81,7 +81,7 @@ class CirqCompiler(Compiler):
 
     def routes(self) -> dict[str, CompilerRoute]:
         transformers = {PASS + name: _route(name, *rest) for name, *rest in _transformers()}
-        return transformers | _routing() | _protocols() | binding_route() | _simulators()
+        return transformers | _routing() | _protocols() | binding_route(20) | _simulators()
 
     def own_route(self, name: str, given: object, python: str) -> CompilerRoute | None:
         if not _is_transformer(given):
@@ -174,7 +174,7 @@ def _protocols() -> dict[str, CompilerRoute]:
         | route_of("inverse", [inverse], EXACT, cost=2, takes=Takes.GATES)
         | route_of("power", for_each(powers), EXACT, cost=2, takes=Takes.GATES)
         | route_of("control", for_each(controls), EXACT, cost=3, takes=Takes.GATES)
-        | route_of("bound_later", bound, cost=10, takes=Takes.SYMBOLS, rests_on=rests_on)
+        | route_of("bound_later", bound, cost=30, takes=Takes.SYMBOLS, rests_on=rests_on)
     )
 
 

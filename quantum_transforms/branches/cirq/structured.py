@@ -33,6 +33,7 @@ IGNORED_TAG = "keep"
 
 _TAGS, _OWN_MOMENTS = "tags", "a moment for each operation"
 _JOINT, _INVERTED = "joint measurement", "inverted measurement"
+_PHASE = "cirq.global_phase_operation(1j)"
 _TABLE = {
     **{name: f"({gate!r})" for name, gate in FIXED_GATES.items()},
     **{name: f"cirq.{name}({{}})" for name in ("rx", "ry", "rz")},
@@ -65,7 +66,12 @@ def cirq_library(evaluate: Callable[[str], Any]) -> Library:
         return cirq.num_qubits(gate)
 
     gates = (*map(table_gate, _TABLE), *own_gates(_templates(), size_of))
-    styles = (structured.LOOSE_QUBITS, structured.SEVERAL_REGISTERS, structured.SYMBOLS)
+    styles: tuple[str, ...] = (
+        structured.LOOSE_QUBITS,
+        structured.SEVERAL_REGISTERS,
+        structured.SYMBOLS,
+    )
+    styles += (structured.FORMULAS, structured.NESTED_CONTROLS)
     return Library(
         gates,
         (structured.USER_GATE, structured.MATRIX_GATE, structured.CLIFFORD_GATE),
@@ -115,7 +121,7 @@ class Builder:
         if _TAGS in self.styles:
             operations[1::3] = [f"{each}.with_tags({IGNORED_TAG!r})" for each in operations[1::3]]
         if structured.GLOBAL_PHASE in self.styles:
-            operations.insert(0, "cirq.global_phase_operation(1j)")
+            operations.insert(0, _PHASE)
         if _OWN_MOMENTS in self.styles:
             operations.append("strategy=cirq.InsertStrategy.NEW")
         start = [*self.angles.declarations("sympy.Symbol"), f"q = {qubits}"]
@@ -160,14 +166,15 @@ class Builder:
             operation = f"{gate}.on({targets})"
         if call.power != 1:
             operation = f"({operation} ** {call.power})"
-        if call.controls:
-            controls = _operands(call.qubits[: len(call.controls)])
-            operation += f".controlled_by({controls}, control_values={list(call.controls)})"
+        for layer in call.control_layers(self.styles):
+            controls, values = _operands(call.qubits[layer]), list(call.controls[layer])
+            operation += f".controlled_by({controls}, control_values={values})"
         return operation
 
     def _block(self, block: Block) -> Iterator[str]:
         if block.clause is None:
-            parts = [*self._operations(block.body), f"repetitions={block.times}"]
+            phase = [_PHASE] * (structured.GLOBAL_PHASE in self.styles)
+            parts = [*phase, *self._operations(block.body), f"repetitions={block.times}"]
             yield f"as_one({', '.join(parts)})"
             return
         if any(isinstance(each, Measure) for each in structured.walk([block])):

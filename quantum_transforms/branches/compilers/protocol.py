@@ -72,9 +72,9 @@ def route_of(
     return {name: CompilerRoute(variants, **fields)}
 
 
-def binding_route() -> dict[str, CompilerRoute]:
+def binding_route(cost: float) -> dict[str, CompilerRoute]:
     """It does nothing, and so tests the binding of parameters that `meaning` does."""
-    return route_of(BOUND, ["Compiled(circuit)"], EXACT, takes=Takes.SYMBOLS)
+    return route_of(BOUND, ["Compiled(circuit)"], EXACT, cost=cost, takes=Takes.SYMBOLS)
 
 
 def not_tried(reason: str) -> CompilerRoute:

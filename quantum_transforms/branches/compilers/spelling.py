@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import product
 from math import pi
+from random import Random
 from string import Formatter
 from typing import Any, NamedTuple
 
-from quantum_transforms.circuit.structured import SYMBOLS, Call, StructuredProgram
+from quantum_transforms.circuit.structured import FORMULAS, SYMBOLS, Call, StructuredProgram
 
 _MOST_QUBITS_OF_A_GATE = 5
 
@@ -23,6 +24,7 @@ class Angle(NamedTuple):
 
     value: float
     symbol: str | None = None
+    """Python for its size, from a parameter."""
 
     def __format__(self, unit: str) -> str:
         if self.symbol:
@@ -41,14 +43,28 @@ class Angles:
         distinct = dict.fromkeys(sizes if SYMBOLS in program.styles else ())
         if distinct and any(call.power % 1 for call in program.calls):
             raise CannotBuildError("The root of a gate with parameters has no definite branch.")
-        self.symbols = {size: f"t{index}" for index, size in enumerate(distinct)}
+        self.symbols: dict[float, str] = {}
+        self.values: dict[str, float] = {}
+        for index, size in enumerate(distinct):
+            name = f"t{index}"
+            self.symbols[size], self.values[name] = name, size
+            if FORMULAS in program.styles:
+                self.symbols[size], self.values[name] = _formula(name, size)
 
     def declarations(self, constructor: str) -> list[str]:
-        values = {name: size for size, name in self.symbols.items()}
-        return [*(f"{name} = {constructor}({name!r})" for name in values), f"values = {values}"]
+        made = [f"{name} = {constructor}({name!r})" for name in self.values]
+        return [*made, f"values = {self.values}"]
 
     def filled(self, template: str, angles: Iterable[float]) -> str:
         return template.format(*(Angle(each, self.symbols.get(abs(each))) for each in angles))
+
+
+def _formula(name: str, size: float) -> tuple[str, float]:
+    """A sum of two linear terms, and the parameter's value at which that has this size."""
+    random = Random(size)
+    slopes, shifts = random.choices((1, 1, 2, -0.25), k=2), random.choices((0, 0.5, -0.5), k=2)
+    terms = (f"({slope} * {name} + {shift})" for slope, shift in zip(slopes, shifts, strict=True))
+    return f"({' + '.join(terms)})", (size - sum(shifts)) / sum(slopes)
 
 
 def indented(lines: Iterable[str]) -> list[str]:

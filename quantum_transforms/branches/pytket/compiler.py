@@ -109,7 +109,7 @@ class PytketCompiler(Compiler):
         listed = sorted(vars(passes).items())
         return (
             {PASS + name: _route(name, maker) for name, maker in listed if _signature(maker)}
-            | binding_route()
+            | binding_route(10)
             | route_of("json", ["Compiled(Circuit.from_dict(circuit.to_dict()))"], EXACT)
             | route_of("inverse", ["undone_and_redone(circuit)"], EXACT, cost=2, **of_gates)
             | route_of("control", controls, EXACT, cost=20, **of_gates)

@@ -73,7 +73,7 @@ class QiskitCompiler(Compiler):
         return Builder(program).lines()
 
     def routes(self) -> dict[str, CompilerRoute]:
-        return pass_routes() | _pipelines() | _circuit_methods() | binding_route() | _simulators()
+        return pass_routes() | _pipelines() | _circuit_methods() | binding_route(3) | _simulators()
 
     def own_route(self, name: str, given: object, python: str) -> CompilerRoute | None:
         promise = promise_of(given, EXACT)

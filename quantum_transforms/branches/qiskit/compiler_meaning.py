@@ -56,7 +56,8 @@ def instruction(gate: Any, on: Any, into: Any, controls: Any, phaseless: Any) ->
         return [Read(on[0], into[0]) if into else Zero(on[0])]
     if isinstance(gate, kinds.ControlledGate):
         count, base = gate.num_ctrl_qubits, gate.base_gate
-        if count + base.num_qubits == len(on) and len(gate.params) == len(base.params):
+        # The fourth angle of a `cu` is a phase that its base gate lacks.
+        if count + base.num_qubits == len(on) and (base.name, len(gate.params)) != ("u", 4):
             more = tuple((wire, gate.ctrl_state >> i & 1) for i, wire in enumerate(on[:count]))
             return instruction(base, on[count:], into, controls + more, phaseless)
     if isinstance(inner := getattr(gate, "base_op", gate), Clifford):
@@ -65,7 +66,8 @@ def instruction(gate: Any, on: Any, into: Any, controls: Any, phaseless: Any) ->
         phaseless.append(gate)
     if hasattr(gate, "__array__") and len(on) <= 7:
         return [Apply(np.asarray(gate), tuple(on[::-1]), controls)]
-    if isinstance(gate, Clifford | kinds.AnnotatedOperation):
+    own_matrix = getattr(type(gate), "to_matrix", None) not in (None, kinds.Gate.to_matrix)
+    if own_matrix or isinstance(gate, kinds.AnnotatedOperation):
         return [Apply(Operator(gate).data, tuple(on[::-1]), controls)]
     if getattr(gate, "definition", None) is None:
         raise NoMeaningError(f"{gate.name} has no definition")

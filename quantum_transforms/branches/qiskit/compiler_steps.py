@@ -90,7 +90,7 @@ def preset(level: int, shape: str | None, size: int, gates: str | None, **option
 
 
 def passes_run(circuit: QuantumCircuit, manager: Any) -> Any:
-    """Each pass with the circuit that it got and what it gave, but for those that lay qubits out."""
+    """Each pass with what it got and what it gave, but for those that lay qubits out."""
     seen: list[Any] = [(None, circuit, "[None, None]", None)]
 
     def note(pass_: Any, dag: Any, property_set: Any, **_: Any) -> None:

@@ -55,6 +55,7 @@ _ARGUMENTS = {
     "label": ("'Y'", "'XZ'", "'ZIY'"),
     "pauli": tuple(f"quantum_info.Pauli({label!r})" for label in ("X", "-ZY", "XIZ", "II")),
     "adjacency_matrix": ("[[0, 1, 1], [1, 0, 0], [1, 0, 0]]",),
+    "params": ("[0.6, 0.8j]", "[0.5, -0.5, 0.5j, 0.5]"),
     "expression": ("'a & ~b'", "'a ^ b | c'"),
 }
 # The terms of each sum commute, so that the gate has one meaning however it is synthesised.
@@ -66,6 +67,7 @@ _PARTLY_DEFINED = ("Adder", "Multiplier", "MCXVChain", "MCXRecursive", "Weighted
 def qiskit_library(evaluate: Callable[[str], Any]) -> Library:
     own = own_gates(_templates(), lambda python: evaluate(python).num_qubits)
     styles = [structured.LOOSE_QUBITS, structured.SEVERAL_REGISTERS, structured.SYMBOLS]
+    styles += [structured.FORMULAS, structured.NESTED_CONTROLS]
     styles += [structured.GLOBAL_PHASE, _ANNOTATED, _EXPRESSIONS, *[_C_IF] * hasattr(Gate, "c_if")]
     blocks = [each for each in BlockKind if each != "box" or hasattr(QuantumCircuit, "box")]
     gates = (*map(table_gate, QISKIT_GATES), *own)
@@ -140,13 +142,15 @@ class Builder:
             gate += f".inverse({'annotated=True' * is_annotated})"
         elif call.power != 1:
             gate += f".power({call.power}{', annotated=True' * is_annotated})"
-        if call.controls:
-            state = "".join(map(str, reversed(call.controls)))
+        for layer in call.control_layers(self.styles):
+            state = "".join(map(str, reversed(call.controls[layer])))
             gate += f".control({len(state)}, ctrl_state={state!r}, annotated={is_annotated})"
         return gate
 
     def _block(self, block: Block) -> Iterator[str]:
         body = list(self._statements(block.body))
+        if structured.GLOBAL_PHASE in self.styles:
+            body.append("circuit.global_phase += 0.3")
         otherwise = indented(self._statements(block.otherwise))
         subject = self._subject(block.clause) if block.clause else None
         # A block within this one must not take its name.

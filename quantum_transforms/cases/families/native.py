@@ -14,7 +14,9 @@ from quantum_transforms.circuit.model import Barrier, Clause, Measure, Reset
 from quantum_transforms.circuit.qasm.structured_writer import STANDARD_GATES, write_structured
 from quantum_transforms.circuit.structured import (
     CLIFFORD_GATE,
+    FORMULAS,
     LINEAR_GATE,
+    NESTED_CONTROLS,
     Block,
     BlockKind,
     Call,
@@ -46,6 +48,11 @@ def boundary_angle(random: Random) -> float:
     return random.randint(-4, 4) * step + random.choice((0,) * 8 + (1e-9, -2e-2))
 
 
+def _chance(style: str) -> float:
+    """Some styles matter only beside another rare thing."""
+    return 0.5 if style in (FORMULAS, NESTED_CONTROLS) else 0.15
+
+
 class Theme:
     def __init__(self, random: Random, library: Library) -> None:
         def sometimes(chance: float, strength: float) -> float:
@@ -62,7 +69,7 @@ class Theme:
         self.control_share = sometimes(0.35, random.choice((0.3, 0.8)))
         self.power_share, self.wrapped_share = sometimes(0.15, 0.3), sometimes(0.25, 0.3)
         self.wrapper = random.choice(library.wrappers)
-        self.styles = tuple(style for style in library.styles if random.random() < 0.15)
+        self.styles = tuple(style for style in library.styles if random.random() < _chance(style))
         self.patterns: list[Callable[[], Sequence[Statement]]] = [self._run] * 4
         self.patterns += [self._inverse_pair, self._repetition, self._swap][: 2 + (self.size > 1)]
         self.patterns += [self._barrier] * (random.random() < 0.15)
