@@ -58,6 +58,8 @@ class Decisions:
     def choose(self, test: int, if_true: int, if_false: int) -> int:
         if test < 2 or if_true == if_false:
             return if_true if test else if_false
+        if (if_true, if_false) == (1, 0):
+            return test
         operands = (test, if_true, if_false)
         if operands not in self._chosen:
             if len(self._chosen) > _MOST_STEPS:
@@ -79,6 +81,8 @@ class Decisions:
         return self.choose(first, 1, second)
 
     def differ(self, first: int, second: int) -> int:
+        if not (first and second) or first == second:
+            return first ^ second
         return self.choose(first, self.negated(second), second)
 
     def with_zeros(self, function: int, results: Container[int]) -> int:
@@ -95,6 +99,16 @@ class Decisions:
             return done[number]
 
         return reduced(function)
+
+    def least_solution(self, function: int) -> set[int]:
+        """The results that are 1 in the least setting for which a function holds. There is one."""
+        ones = set()
+        while function != 1:
+            result, if_zero, if_one = self._nodes[function]
+            if not if_zero:
+                ones.add(result)
+            function = if_zero or if_one
+        return ones
 
     def cases(self, function: int, value: int) -> Iterator[dict[int, int]]:
         """Disjoint settings of some results: together, all in which the function is `value`."""

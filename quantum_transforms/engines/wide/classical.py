@@ -13,10 +13,11 @@ import numpy as np
 from quantum_transforms.arrays import Array
 from quantum_transforms.circuit.edit import Change, Edit
 from quantum_transforms.circuit.model import Circuit
-from quantum_transforms.engines.wide.decision_diagrams import FALSE, TRUE, Diagrams, TooLargeError
+from quantum_transforms.circuit.qasm.decisions import Decisions
 from quantum_transforms.engines.wide.local import NO_WIRE, edited_wires, matrix_of
 from quantum_transforms.engines.wide.lowered import lowered
 from quantum_transforms.engines.wide.steps import StepEdits, StepList
+from quantum_transforms.errors import ProgramError
 
 NO_INPUT = ""
 """In place of the letters of an input, where there is none that shows the edit."""
@@ -41,7 +42,8 @@ def showing_inputs(
     ]
     taken = {i: c for i, c in enumerate(changes) if isinstance(c, Edit) and whole.has_room_for(c)}
     _, edits, pool = whole.lower_edits(list(taken.values()))
-    with suppress(TooLargeError, RecursionError):
+    # The diagrams of some circuits, such as multipliers, outgrow their limit.
+    with suppress(ProgramError, RecursionError):
         search = _Search(flips, wires, whole.static.outcomes.is_read)
         for edit in np.argsort(edits.start, kind="stable").tolist():
             found[list(taken)[edit]] = search.showing(
@@ -64,26 +66,26 @@ def _flips(steps: StepList, first: int, last: int) -> list[_Flip | None] | None:
 class _Search:
     def __init__(self, flips: list[_Flip | None], inputs: Sequence[int], is_read: Array) -> None:
         self._flips, self._inputs, self._read = flips, inputs, np.flatnonzero(is_read).tolist()
-        self._diagrams, self._values, self._done = Diagrams(), [FALSE] * len(is_read), 0
+        self._diagrams, self._values, self._done = Decisions(), [0] * len(is_read), 0
         # In the order in which gates join them, the variables of an adder keep its diagrams small.
         joined = (wire for flip in flips if flip and flip[0] for wire in (*flip[0], flip[1]))
         self._level_of = {wire: n for n, wire in enumerate(dict.fromkeys([*joined, *inputs]))}
         for wire in set(inputs) - {-1}:
-            self._values[wire] = self._diagrams.variable(self._level_of[wire])
+            self._values[wire] = self._diagrams.node(self._level_of[wire])
         self._final = self._after(self._values, flips)
 
     def _after(self, values: list[int], flips: Sequence[_Flip | None]) -> list[int]:
         values, diagrams = values.copy(), self._diagrams
         for controls, target in filter(None, flips):
-            fires = reduce(diagrams.both, (values[wire] for wire in controls), TRUE)
-            values[target] = diagrams.either_alone(fires, values[target])
+            fires = reduce(diagrams.both, (values[wire] for wire in controls), 1)
+            values[target] = diagrams.differ(fires, values[target])
         return values
 
     def showing(self, steps: StepList, pool: StepList, edit: StepEdits) -> str | None:
         start, resume, first, last = (int(column[0]) for column in edit)
         self._values, self._done = self._after(self._values, self._flips[self._done : start]), start
         if (flips := _flips(pool, first, last)) is not None:
-            return self._showing(TRUE, self._after(self._values, flips), resume)
+            return self._showing(1, self._after(self._values, flips), resume)
         (wires,) = edited_wires(steps, pool, edit, _MOST_WIRES)
         if wires[-1] != NO_WIRE:
             return None
@@ -103,14 +105,14 @@ class _Search:
                 where = [diagrams.choose(values[wire], one, zero) for one, zero in pairs]
                 if flipped >> place & 1:
                     values[wire] = diagrams.negated(values[wire])
-            if where[0] != FALSE:
+            if where[0]:
                 yield where[0], values
 
     def _showing(self, where: int, values: list[int], resume: int) -> str:
         diagrams, final = self._diagrams, self._after(values, self._flips[resume:])
         for wire in self._read:
-            differs = diagrams.both(where, diagrams.either_alone(final[wire], self._final[wire]))
-            if differs != FALSE:
-                ones = diagrams.ones_of_a_solution(differs)
+            differs = diagrams.both(where, diagrams.differ(final[wire], self._final[wire]))
+            if differs:
+                ones = diagrams.least_solution(differs)
                 return "".join(str(int(self._level_of[each] in ones)) for each in self._inputs)
         return NO_INPUT
