@@ -16,7 +16,7 @@ from pathlib import Path
 
 REPORTED = Path(__file__).parent / "reported"
 # So many programs take under ten minutes on two cores.
-COUNTS = {"qiskit": 600, "cirq": 600}
+COUNTS = {"qiskit": 480, "cirq": 600}
 
 
 def python_of(folder, requirements):

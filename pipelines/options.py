@@ -126,6 +126,9 @@ def _option_value(path: str, action: argparse.Action, value: Any) -> Any:
     ]
     if action.metavar in ("FILE", "PATH", "DIR"):
         values = [each if "://" in each else str(Path(path).parent / each) for each in values]
+    elif action.dest == "passes":
+        listed = [each.strip() for text in values for each in text.split(",")]
+        values = [str(Path(path).parent / each) if ".py" in each else each for each in listed]
     return values if isinstance(action, argparse._AppendAction) else ",".join(values)
 
 

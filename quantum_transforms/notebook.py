@@ -30,8 +30,8 @@ def score_circuits(
     """Runs the mutation pipeline on this machine.
 
     Args:
-        circuits: One circuit, a list of them, or a dict by name. Each is from Qiskit, Cirq, Qrisp
-            or the framework of a plug-in branch, or is OpenQASM text.
+        circuits: One circuit, a list of them, or a dict by name. Each is from Qiskit, Cirq, Qrisp,
+            pytket, PennyLane or the framework of a plug-in branch, or is OpenQASM text.
         tests: Matrix rows. Their `circuit.path` is such a name, and may be left out if there is one
             circuit.
         output: The folder that the run's own goes into.

@@ -186,7 +186,7 @@ def renumbered(
 def in_terms_of(call: Call, names: Container[str]) -> list[Call]:
     """The same gate, phase included, with no gate of the table but the `names`.
 
-    Those must have `id`, `x`, `y`, `z`, `h`, `sx`, `s`, `t`, `p`, `rx`, `ry` and `rz`.
+    Those must have `id`, `x`, `y`, `z`, `h`, `s`, `t`, `p`, `rx`, `ry` and `rz`.
     """
     if call.body:
         body = (part for each in call.body for part in in_terms_of(each, names))
@@ -198,9 +198,11 @@ def in_terms_of(call: Call, names: Container[str]) -> list[Call]:
         controls = (*call.controls, *[1] * (len(call.targets) - 1))
         return in_terms_of(call._replace(name=entry.base, controls=controls), names)
     if call.name.endswith("dg"):
-        return [call._replace(name=call.name.removesuffix("dg"), power=-call.power)]
+        return in_terms_of(call._replace(name=call.name[:-2], power=-call.power), names)
     if isinstance(entry, Composite):
         parts = [Call(each.name, each.qubits, each.params) for each in entry.body(*call.angles)]
+    elif call.name == "sx":
+        parts = [Call(name, (0,)) for name in "hsh"]
     elif call.name == "u1":
         parts = [Call("p", (0,), call.angles)]
     else:

@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from quantum_transforms.branches.external import ExternalBranch
+from quantum_transforms.branches.registry import package_versions
 from quantum_transforms.differential.catalogue import Routes, matches, routes_of
 from quantum_transforms.errors import UsageError, nearest_name
 from quantum_transforms.stages.dispatch import Dispatch
@@ -38,6 +39,8 @@ def checked_routes(dispatch: Dispatch) -> dict[str, Routes]:
 
 
 def _routes(name: str, dispatch: Dispatch) -> Routes:
+    # This says in plainer words that an environment lacks the framework.
+    package_versions(dispatch.settings.specs[name])
     try:
         return dispatch.call([dispatch.framework(name)], routes_of, name)
     except TaskError as error:

@@ -6,6 +6,7 @@ a worker, so that only the trial at fault is lost.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from math import inf
 from typing import Any, NamedTuple
 
 from quantum_transforms.branches.answers import Answer, BranchStatus
@@ -25,6 +26,8 @@ from quantum_transforms.seeds import derive_seed
 from quantum_transforms.settings import Settings
 from quantum_transforms.stages.dispatch import WITH_PARSERS, Dispatch
 from quantum_transforms.workers.process import TaskError
+
+_SPARE_SECONDS = 10
 
 
 class Search(NamedTuple):
@@ -64,9 +67,10 @@ class _FromOutside(_InWorker):
         super().__init__(branch, dispatch.settings)
         self.dispatch = dispatch
 
-    def _call(self, method: str, *arguments: Any) -> Any:
+    def _call(self, method: str, *arguments: Any, seconds: float = inf) -> Any:
         setups = [WITH_PARSERS, self.dispatch.framework(self.branch)]
-        return self.dispatch.call(setups, _in_worker, self.branch, method, arguments)
+        share = min(1, seconds / self.settings.timeout)
+        return self.dispatch.call(setups, _in_worker, self.branch, method, arguments, cases=share)
 
     def catalogue(self) -> Catalogue | None:
         return self._call("catalogue")
@@ -76,7 +80,8 @@ class _FromOutside(_InWorker):
 
     def attempt(self, trial: Trial) -> Attempt:
         try:
-            return self._call("attempt", trial)
+            # Only this ends a loop in compiled code, which no signal interrupts.
+            return self._call("attempt", trial, seconds=_SPARE_SECONDS + 4 * trial.seconds)
         except TaskError as error:
             if not (error.crashed or error.timed_out):
                 raise

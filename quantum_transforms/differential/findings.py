@@ -4,8 +4,11 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from quantum_transforms.branches.compilers.oracle import PHASE
+from quantum_transforms.branches.compilers.protocol import PASS
 from quantum_transforms.branches.registry import version_text
 from quantum_transforms.branches.routes import RouteKind
+from quantum_transforms.circuit.gates import GATES
 from quantum_transforms.differential.compiling import explained
 from quantum_transforms.differential.examining import Fault, RawFinding
 from quantum_transforms.differential.features import NAME_FEATURES, error_pattern
@@ -13,6 +16,7 @@ from quantum_transforms.differential.probing import Outcome, exact_of, probe_of
 from quantum_transforms.differential.routing import WITH_REFERENCE
 from quantum_transforms.differential.scripts import write_script
 from quantum_transforms.differential.shrinking import Shrinker
+from quantum_transforms.differential.structured_simplifications import PLAIN_GATES
 from quantum_transforms.records.finding import KEPT_OUTCOMES, FaultKind, Finding, finding_id
 from quantum_transforms.seeds import digest
 from quantum_transforms.settings import Settings
@@ -52,7 +56,7 @@ def _size(finding: Finding) -> tuple[int, int, str, int, str]:
 
 def _joined(kept: Finding, findings: Sequence[Finding]) -> Finding:
     def union(field: Literal["programs", "routes", "aliases"]) -> list[str]:
-        return sorted({name for each in findings for name in each[field]} - {kept["id"]})
+        return sorted({name for each in findings for name in each[field]})
 
     return kept | {
         "programs": union("programs"),
@@ -62,12 +66,25 @@ def _joined(kept: Finding, findings: Sequence[Finding]) -> Finding:
 
 
 def absorb_aliases(findings: Iterable[Finding]) -> list[Finding]:
-    """A finding whose id is an alias of another's is that one, reached by a longer way."""
+    """Joins findings of one route that are the same fault, reached by a longer way."""
     by_id = {each["id"]: each for each in sorted(findings, key=lambda each: each["id"])}
     for name in list(by_id):
-        if owner := next((each for each in by_id.values() if name in each["aliases"]), None):
-            by_id[owner["id"]] = _joined(owner, [owner, by_id.pop(name)])
+        if owner := next((each for each in by_id.values() if _covers(each, by_id[name])), None):
+            absorbed = by_id.pop(name)
+            absorbed = absorbed | {"aliases": [*absorbed["aliases"], name]}
+            by_id[owner["id"]] = _joined(owner, [owner, absorbed])
     return list(by_id.values())
+
+
+def _covers(owner: Finding, other: Finding) -> bool:
+    """A pass that is wrong on some uncommon gate alone is so too with more around that gate."""
+    if other["id"] in owner["aliases"]:
+        return True
+    own, more = set(owner["features"]), set(other["features"])
+    gates = (name for name in own if name in GATES or name.endswith("Gate"))
+    is_telling = owner["route"].startswith(PASS) and not set(PLAIN_GATES).issuperset(gates)
+    is_alike = owner["kind"] == other["kind"] == FaultKind.WRONG_RESULT and PHASE not in more
+    return is_telling and is_alike and own < more
 
 
 def shrink_finding(raw: RawFinding, dispatch: Dispatch) -> Finding:

@@ -37,7 +37,7 @@ from quantum_transforms.workers.process import TaskError
 
 # A crash costs a new process and a hang costs a timeout, so these get fewer tries that succeed.
 _MOST_STEPS = {FaultKind.CRASH: 12, FaultKind.TIMEOUT: 3}
-_MOST_TRIES = 1500
+_MOST_TRIES, _MOST_TRIES_IF_WIDE = 1500, 30
 _PLAIN_DISTANCE = 0.05
 
 
@@ -48,7 +48,7 @@ class Shrinker:
         self.outcome: Outcome | None = None
         self.is_flat = False
         self._tried: dict[StandaloneProgram, Outcome | None] = {}
-        self._steps = 0
+        self._steps, self._most_tries = 0, _MOST_TRIES
         self._least_distance = 0.0
 
     def _showing(self, program: StandaloneProgram) -> Outcome | None:
@@ -76,7 +76,7 @@ class Shrinker:
 
     def _take_first(self, texts: Iterable[str]) -> bool:
         for text in texts:
-            if len(self._tried) > _MOST_TRIES or self._steps > _MOST_STEPS.get(
+            if len(self._tried) > self._most_tries or self._steps > _MOST_STEPS.get(
                 self.fault.kind, _MOST_TRIES
             ):
                 break
@@ -92,6 +92,8 @@ class Shrinker:
 
     def shrink(self) -> None:
         self.outcome = self._showing(self.program)
+        if len(self.circuit().active_qubits) > self.dispatch.settings.limits.dense_qubits:
+            self._most_tries = _MOST_TRIES_IF_WIDE
         # Left alone, shrinking would end where the fault can only just be seen.
         self._least_distance = (
             min(_PLAIN_DISTANCE, self.outcome.distance / 2) if self.outcome else 0

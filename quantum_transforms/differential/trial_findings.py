@@ -43,14 +43,15 @@ def describe_trial(branch: str, trial: Trial, made: Attempt, settings: Settings)
     name = branch, made.culprit, kind.value
     # What a pass gets wrong only within a pipeline is taken for what it gets wrong alone, if any.
     indirect = finding_id(name, [_AFTER_OTHERS, made.symptom == PHASE])
-    is_indirect = made.is_indirect
-    aliases = [indirect] * (made.ending is Ending.WRONG and not is_indirect)
-    features += [_AFTER_OTHERS] * is_indirect
+    # A pass that loses the phase mostly does so on many programs.
+    is_common = made.is_indirect or (made.symptom == PHASE and made.culprit.startswith(PASS))
+    aliases = [indirect] * (made.ending is Ending.WRONG and not is_common)
+    features += [_AFTER_OTHERS] * made.is_indirect
     trial, made, expected, observed = _made_visible(trial, made, tester)
     title = f"# {kind} in {version or branch}, route {made.culprit}: {', '.join(features)}."
     title += "\n# The program and the route are at the end. All before them is the check."
     return {
-        "id": indirect if is_indirect else finding_id(name, cause),
+        "id": indirect if is_common else finding_id(name, cause),
         "branch": branch,
         "route": made.culprit,
         "kind": kind.value,

@@ -46,7 +46,7 @@ class Dispatch(NamedTuple):
         setups: list[WorkerSetup],
         function: Callable[..., _Result],
         *args: Any,
-        cases: int = 1,
+        cases: float = 1,
     ) -> _Result:
         """Allows the time of that many `cases`. Raises `TaskError`."""
         workers = shared_workers(self.settings.workers, self.settings.verbose)

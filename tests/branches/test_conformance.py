@@ -13,6 +13,12 @@ def test_the_default_branches_conform(name, abstains_from):
     assert {label.partition("-")[0] for label in assert_branch_conforms(name)} == abstains_from
 
 
+@pytest.mark.parametrize(("name", "too_wide"), [("pytket", {"universal"}), ("pennylane", set())])
+def test_the_optional_compilers_conform(name, too_wide):
+    abstained = {label.partition("-")[0] for label in assert_branch_conforms(name)}
+    assert abstained == {"noise", *too_wide}
+
+
 def test_netqmpi_conforms():
     abstained = assert_branch_conforms("netqmpi", shots=1000)
     assert {label.partition("-")[0] for label in abstained} == {"noise", "reuse", "algorithms"}

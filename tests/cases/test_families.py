@@ -9,6 +9,7 @@ from quantum_transforms.cases.row import parse_row
 from quantum_transforms.circuit.gates import GATES
 from quantum_transforms.circuit.model import Circuit
 from quantum_transforms.circuit.synthesis import in_basic_gates
+from quantum_transforms.engines.selection import exact_distribution_of
 from quantum_transforms.engines.statevector.exact import exact_distribution
 from tests.support import reference
 from tests.support.circuits import in_interferometer, parse
@@ -16,15 +17,15 @@ from tests.support.circuits import in_interferometer, parse
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_the_reference_is_right_on_every_family(family):
-    for program in generate_programs(90 if family == "language" else 20, [family], seed=3):
+    for program in generate_programs({"language": 90, "wide": 3}.get(family, 20), [family], seed=3):
         noise = parse_row({"circuit.path": "p"} | program.noise).noise
         circuit = noise.apply(parse(program.qasm))
         expected = program.known or reference.distribution(circuit)
-        assert reference.distance(exact_distribution(circuit), expected) < 1e-9, program.qasm
+        assert reference.distance(exact_distribution_of(circuit), expected) < 1e-9, program.qasm
 
 
 def test_a_program_depends_on_its_seed_family_and_number_alone():
-    mixed = {program.name: program for program in generate_programs(60, seed=1)}
+    mixed = {program.name: program for program in generate_programs(104, seed=1)}
     assert {program.family for program in mixed.values()} == set(FAMILIES)
     assert all(mixed[program.name] == program for program in generate_programs(3, ["echo"], seed=1))
     assert next(generate_programs(1, ["mirror"], seed=2)) != mixed["mirror-0000"]

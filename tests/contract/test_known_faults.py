@@ -27,9 +27,7 @@ def script_of(branch, route, kind, body):
         assert outcome.fault == kind, body
     finding = {"branch": branch, "route": route, "kind": kind, "features": []}
     finding |= dict.fromkeys(("version", "expected", "observed"), "")
-    return write_script(
-        finding, probe, probing.reference_of(probe.circuit).histogram, outcome, settings
-    )
+    return write_script(finding, probe, probing.reference_of(probe).histogram, outcome, settings)
 
 
 def test_every_listed_fault_is_there(write):

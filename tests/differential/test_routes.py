@@ -8,8 +8,9 @@ from quantum_transforms import Settings
 from quantum_transforms.branches.routes import TRANSLATED, RouteKind
 from quantum_transforms.circuit.noise import NOISELESS
 from quantum_transforms.differential.examining import Fault, RawFinding
+from quantum_transforms.differential.features import error_pattern
 from quantum_transforms.differential.probing import StandaloneProgram, try_routes
-from quantum_transforms.differential.shrinking import Shrinker, error_pattern
+from quantum_transforms.differential.shrinking import Shrinker
 from quantum_transforms.records.finding import FaultKind
 from quantum_transforms.runner.files import BeamStorage
 from quantum_transforms.stages.dispatch import Dispatch

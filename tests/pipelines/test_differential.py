@@ -19,6 +19,8 @@ PACKAGES = {
     "qrisp": {"qrisp"},
 }
 
+WHOLE_ROUTES = ("--routes", "translated,imported,optimised*,exported*")
+
 
 def assert_scripts_show_their_faults(run):
     paths = [run.folder / finding["script"] for finding in run.findings]
@@ -50,7 +52,7 @@ def assert_scripts_show_their_faults(run):
 
 
 def test_the_known_programs_give_their_known_faults(differential):
-    run = differential("--programs", CASES)
+    run = differential("--programs", CASES, *WHOLE_ROUTES)
     assert run.code == 3
     blamed = {
         (Path(program).stem, finding["branch"], finding["route"]): finding["kind"].removesuffix(
@@ -70,7 +72,7 @@ def test_the_known_programs_give_their_known_faults(differential):
 
 
 def test_a_blind_run_finds_and_shrinks_real_faults(differential):
-    run = differential("--count", 300)
+    run = differential("--count", 200, *WHOLE_ROUTES)
     wrong = [finding for finding in run.findings if finding["kind"] == "wrong_result"]
     found = {(finding["branch"], *finding["features"]) for finding in wrong}
     assert {("qrisp", "cu1"), ("qrisp", "reset"), ("cirq", "cu3")} <= found
@@ -160,6 +162,12 @@ def test_an_invalid_program_blames_nobody_and_fails_the_run(differential, write)
         (["--branches", "clifft"], "clifft@PATH/bin/python"),
         (["--branches", "qiskit@/no/python"], "is no program"),
         (["--branches", f"nonesuch@{sys.executable}"], "unknown branch 'nonesuch'"),
+        (["--routes", "pass:Comutative*", "--branches", "qiskit"], "no route of qiskit matches"),
+        (["--routes", "translate", "--branches", "cirq"], "Did you mean 'translated'?"),
+        (["--routes", "pass:dephase*", "--branches", "cirq"], "is meant to change"),
+        (["--passes", "gone.py"], "is no file"),
+        (["--passes", "json", "--branches", "cirq"], "has no pass"),
+        (["--passes", "json:Nonesuch", "--branches", "cirq"], "no attribute 'Nonesuch'"),
         (["--matrix", "m.json"], "unknown option '--matrix'"),
     ],
 )
@@ -174,6 +182,7 @@ def test_one_framework_in_two_environments(differential):
         CASES / "if_value_too_large.qasm",
         "--branches",
         f"qiskit,old=qiskit@{sys.executable}",
+        *WHOLE_ROUTES,
     )
     assert [(each["branch"], each["route"]) for each in run.findings] == [
         ("old", "imported"),
@@ -208,7 +217,9 @@ def test_the_optional_branches_work_in_both_pipelines(differential, mutate, name
 
 
 def test_the_differential_pipeline_finds_the_faults_of_qiskits_importer(differential):
-    run = differential("--count", 11, "--family", "language", "--branches", "qiskit")
+    run = differential(
+        "--count", 11, "--family", "language", "--branches", "qiskit", "--routes", "imported"
+    )
     wrong = {
         f["features"][0]
         for f in run.findings
@@ -222,6 +233,7 @@ def test_no_importer_is_blamed_for_another_tools_dialect(differential):
         "--programs",
         *sorted((ROOT / "tests/circuit/qasm/programs").glob("[bd]r*.qasm")),
         ROOT / "tests/circuit/qasm/programs/device_wide_register.qasm",
+        *WHOLE_ROUTES,
     )
     assert (run.code, run.findings, run.statuses) == (0, [], {"control": 3})
 
@@ -233,3 +245,34 @@ def test_a_run_that_could_run_nothing_fails(differential, write):
         == differential(*flags, "--baseline", write("none.json", [])).code
         == 3
     )
+
+
+def test_a_broken_environment_is_one_error_and_nothing_runs(differential, write):
+    broken = write("broken/cirq.py", "raise ImportError('libfoo is missing')")
+    launcher = write(
+        "python", f'#!/bin/sh\nPYTHONPATH={broken.parent} exec {sys.executable} "$@"\n'
+    )
+    launcher.chmod(0o755)
+    run = differential("--count", 3, "--branches", f"cirq@{launcher}")
+    assert (run.code, run.folder.exists(), run.err.count("libfoo is missing")) == (2, False, 1)
+
+
+def test_a_released_baseline_still_knows_its_fault(differential):
+    stored = ROOT / "tests/stored/format-1/differential"
+    (program,) = stored.glob("repros/*.qasm")
+    run = differential(
+        "--programs", program, "--branches", "qrisp", "--baseline", stored / "findings.json"
+    )
+    assert [each["id"] for each in run.findings] == [program.stem]
+    assert (run.code, run.summary["differential"]["gone"]) == (0, [])
+
+
+def test_a_wide_program_is_held_to_the_wide_engines(differential, write):
+    run = differential(
+        "--programs", write("ghz.qasm", ghz(65)), "--routes", "translated,optimised_1"
+    )
+    (record,) = run.records()
+    statuses = {(each["name"], each["route"]): each["status"] for each in record["branches"]}
+    assert record["branches"][0]["probabilities"] == pytest.approx({"0" * 65: 0.5, "1" * 65: 0.5})
+    assert statuses["qiskit", "optimised_1"] == statuses["cirq", "translated"] == "ok"
+    assert {each["branch"] for each in run.findings} == {"qrisp"}

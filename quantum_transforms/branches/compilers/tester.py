@@ -24,6 +24,7 @@ from quantum_transforms.branches.compilers.protocol import (
     Ending,
     OwnPass,
     Stage,
+    Takes,
     Trial,
 )
 from quantum_transforms.branches.compilers.semantics import Apply, Meaning, NoMeaningError, When
@@ -92,11 +93,13 @@ class Tester:
 
     def own_routes(self, own: OwnPass) -> dict[str, CompilerRoute]:
         """Those of a user's passes that are this framework's."""
-        found = (
-            (PASS + name, self.compiler.own_route(PASS + name, given, python))
-            for name, given, python in own_passes.candidates(own)
-        )
-        routes = {name: route for name, route in found if route}
+        routes = {}
+        for name, given, python in own_passes.candidates(own):
+            if route := self.compiler.own_route(PASS + name, given, python):
+                needs_measurement = getattr(given, "keeps_only_outcomes", False)
+                routes[PASS + name] = (
+                    route._replace(takes=Takes.MEASURED) if needs_measurement else route
+                )
         self._own |= routes.keys()
         return routes
 
@@ -220,7 +223,7 @@ class Tester:
             end = {wire: moved.get(now, now) for wire, now in end.items()}
         if not isinstance(result, Simulated):
             after = self._read(result.circuit, given.values).meaning
-            return expected, _from_zeros(given.meaning, Compiled(None, None, end), after)
+            return expected, _from_zeros(given.meaning, Compiled(None, end, end), after)
         if isinstance(found := result.result, dict):
             return expected, {bits: n / sum(found.values()) for bits, n in found.items()}
         if any(wire != now for wire, now in end.items()):

@@ -83,6 +83,7 @@ _NOT_TRIED = {
         ("ApplyLayout", "EnlargeWithAncilla"), "It is tried as a part of each route to a device."
     ),
 }
+_OF_PULSES = ("Calibration", "Pulse", "EchoRZX", "NormalizeRXAngle")
 # Each may leave the qubits in another state, where no measurement shows that.
 _KEEP_ONLY_OUTCOMES = ("LightCone", "OptimizeSwapBeforeMeasure", "RemoveDiagonalGatesBeforeMeasure")
 _ASSUME_ZEROS = ("RemoveResetInZeroState", "HoareOptimizer", "HighLevelSynthesis")
@@ -121,6 +122,8 @@ def preset_stage(*arguments: str, zeros: bool) -> Stage:
 
 
 def _route(name: str, kind: type) -> CompilerRoute:
+    if any(word in name for word in _OF_PULSES):
+        return not_tried("It works on the pulses of a device.")
     if name in _NOT_TRIED:
         return not_tried(_NOT_TRIED[name])
     parameters = parameters_of(kind.__init__)[1:]  # type: ignore[misc]

@@ -39,9 +39,10 @@ from quantum_transforms.circuit.structured import (
     table_gate,
 )
 
+# Qrisp's `sx` has another phase than ours, so it counts among Qrisp's own gates.
 _TABLE = {
-    **{name: f"gates.{name.upper()}Gate()" for name in ("id", "x", "y", "z", "h", "s", "t", "sx")},
-    **{name: f"gates.{name.upper()}Gate()" for name in ("sxdg", "cx", "cy", "cz")},
+    **{name: f"gates.{name.upper()}Gate()" for name in ("id", "x", "y", "z", "h", "s", "t")},
+    **{name: f"gates.{name.upper()}Gate()" for name in ("cx", "cy", "cz")},
     **{name: f"gates.{name.upper()}Gate({{}})" for name in ("rx", "ry", "rz", "p", "cp")},
     **{name: f"gates.{name.upper()}Gate({{}})" for name in ("rxx", "rzz")},
     **{"sdg": "gates.SGate().inverse()", "tdg": "gates.TGate().inverse()"},

@@ -50,7 +50,7 @@ def boundary_angle(random: Random) -> float:
 
 def _chance(style: str) -> float:
     """Some styles matter only beside another rare thing."""
-    return 0.5 if style in (FORMULAS, NESTED_CONTROLS) else 0.15
+    return 0.5 if style in (FORMULAS, NESTED_CONTROLS) else 0.2
 
 
 class Theme:
@@ -58,22 +58,26 @@ class Theme:
         def sometimes(chance: float, strength: float) -> float:
             return strength * (random.random() < chance)
 
-        self.random, self.library, self.size = random, library, random.choice(_SIZES)
+        self.control_share = sometimes(0.45, random.choice((0.3, 0.7)))
+        # A tour has many kinds of gate, for the routes that treat each gate by itself.
+        is_tour = random.random() < 0.2
+        sizes = _SIZES[4:] if is_tour or (self.control_share and random.random() < 0.5) else _SIZES
+        self.random, self.library, self.size = random, library, random.choice(sizes)
         self.fitting = [gate for gate in library.gates if len(gate.qubits) <= self.size]
         group = random.choice(_GROUPS)
         usual = [gate for gate in self.fitting if gate.name in group] or self.fitting
         self.gates = random.sample(usual, min(len(usual), random.randint(1, 5)))
-        self.gates += [self._any_gate() for _ in range(random.choice((0, 0, 1, 1, 2, 4, 10)))]
+        others = 30 if is_tour else random.choice((0, 0, 1, 1, 2, 4))
+        self.gates += [self._any_gate() for _ in range(others)]
         self.boundary_share = random.choice((0.1, 0.5, 0.9))
         self.angles = [self._new_angle() for _ in range(2)]
-        self.control_share = sometimes(0.35, random.choice((0.3, 0.8)))
         self.power_share, self.wrapped_share = sometimes(0.15, 0.3), sometimes(0.25, 0.3)
         self.wrapper = random.choice(library.wrappers)
         self.styles = tuple(style for style in library.styles if random.random() < _chance(style))
         self.patterns: list[Callable[[], Sequence[Statement]]] = [self._run] * 4
         self.patterns += [self._inverse_pair, self._repetition, self._swap][: 2 + (self.size > 1)]
         self.patterns += [self._barrier] * (random.random() < 0.15)
-        self.is_dynamic = library.is_dynamic and random.random() < 0.35
+        self.is_dynamic = library.is_dynamic and not is_tour and random.random() < 0.4
         self.is_measured = self.is_dynamic or random.random() < 0.2
         self.num_clbits = random.randint(1, 3) if self.is_dynamic else 0
         if self.is_dynamic:
@@ -144,7 +148,7 @@ class Theme:
         room = min(len(free), _MOST_CONTROLS - len(call.controls))
         if not room or call.name in (CLIFFORD_GATE, LINEAR_GATE):
             return call
-        added = self.random.sample(free, self.random.choice((1, self.random.randint(1, room))))
+        added = self.random.sample(free, self.random.randint(1, room))
         values = [self.random.randint(0, 1) for _ in added]
         return call._replace(qubits=(*added, *call.qubits), controls=(*values, *call.controls))
 

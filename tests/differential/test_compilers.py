@@ -1,0 +1,66 @@
+"""The routes that are discovered, and the ids of their findings, with no pipeline."""
+
+import pytest
+from qiskit.transpiler import TransformationPass, passes
+
+from quantum_transforms import Settings
+from quantum_transforms.branches.compilers.protocol import Ending
+from quantum_transforms.branches.registry import load_tester
+from quantum_transforms.circuit.restructuring import structured
+from quantum_transforms.differential.catalogue import catalogue_of, routes_of
+from quantum_transforms.differential.findings import absorb_aliases
+from quantum_transforms.differential.trials import Trials
+from tests.support.circuits import read
+
+BELL = 'OPENQASM 2.0; include "qelib1.inc"; qreg q[3]; h q[0]; cx q[0],q[2]; rz(0.3) q[2]; x q[1];'
+
+
+@pytest.mark.parametrize("name", ["qiskit", "cirq", "qrisp", "pytket", "pennylane"])
+def test_most_routes_take_a_plain_program_and_none_is_blamed(name):
+    catalogue, _ = catalogue_of(name, ())
+    trials = Trials(catalogue, list(catalogue.routes), load_tester(name).attempt, seed=1)
+    tried = list(trials.of_given(structured(read(BELL))))
+    assert [(trial.route, made) for trial, made in tried if made.ending.is_fault] == []
+    ran = {trial.route for trial, made in tried if made.ending is not Ending.ABSTAINED}
+    assert len(ran) >= 0.8 * len(trials.chosen) > 12
+
+
+def test_every_pass_of_qiskit_has_a_route_and_so_does_a_new_one(monkeypatch):
+    class BrandNew(TransformationPass):
+        def __init__(self, basis_gates, eagerly=False):
+            super().__init__()
+
+        def run(self, dag):
+            return dag
+
+    monkeypatch.setattr(passes, "BrandNew", BrandNew, raising=False)
+    routes = load_tester("qiskit").catalogue().routes
+    kinds = [each for each in vars(passes).values() if isinstance(each, type)]
+    assert all(f"pass:{k.__name__}" in routes for k in kinds if issubclass(k, TransformationPass))
+    assert any("eagerly=True" in variant[-1].call for variant in routes["pass:BrandNew"].variants)
+
+
+def test_globs_choose_routes_in_any_case_and_by_branch():
+    every = routes_of("cirq", Settings())
+    chosen = every.chosen("cirq", ("PASS:eject_*", "cirq/imported", "qiskit/*"))
+    assert [*chosen.whole, *chosen.compiling] == [
+        "imported",
+        "pass:eject_phased_paulis",
+        "pass:eject_z",
+    ]
+
+
+def finding(name, features, *aliases):
+    fields = {"route": "pass:A", "kind": "wrong_result", "routes": [name], "programs": [name]}
+    return fields | {"id": name, "features": features, "aliases": list(aliases)}
+
+
+def test_a_fault_that_is_reached_by_a_longer_way_joins_the_plain_one():
+    listed = [finding("a", ["crx"], "b"), finding("b", ["h"], "old"), finding("c", ["crx", "if"])]
+    (joined,) = absorb_aliases(listed)
+    assert (joined["id"], joined["aliases"], joined["routes"]) == ("a", ["b", "c", "old"], [*"abc"])
+
+
+def test_faults_that_share_only_common_features_stay_apart():
+    listed = [finding("a", ["open control"]), finding("b", ["swap", "open control"])]
+    assert absorb_aliases(listed) == listed
