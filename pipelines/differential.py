@@ -1,13 +1,16 @@
 """`python -m pipelines.differential`: finds faults in the frameworks, and shrinks them."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from pipelines.command import exit_code, preload_if_local, quiet_unless, run_and_exit
 from pipelines.options import CommandParser, settings_from
-from quantum_transforms.cases.families import DEFAULT_COUNT, FAMILIES, check_families
+from quantum_transforms.cases.families import DEFAULT_COUNT, FAMILIES, NATIVE, check_families
 from quantum_transforms.errors import UsageError
 from quantum_transforms.limits import MAX_ROWS
+from quantum_transforms.settings import Settings
+from quantum_transforms.workers.pool import available_cores
 
 # Cirq runs a dynamic circuit once for each shot, and a hung framework should not stall the run.
 _DEFAULTS = {"shots": 256, "timeout": 120, "operators": "none"}
@@ -25,6 +28,7 @@ def parser(prog: str) -> CommandParser:
         metavar="N",
         help=f"generate so many (default: {DEFAULT_COUNT}, without --programs)",
     )
+    add("--minutes", metavar="M", help="search the compilers for about so long")
     add("--family", metavar="A,B", help=f"of {', '.join(FAMILIES)} (default: all)")
     add = flags.add_argument_group("routes").add_argument
     add("--routes", metavar="A,B", help="names or globs, like 'pass:*,qpy' (default: all)")
@@ -53,6 +57,20 @@ def _to_generate(options: dict[str, Any]) -> tuple[int, list[str]]:
     return int(options["count"]), families
 
 
+def _seconds_for_each(
+    options: dict[str, Any], settings: Settings, count: int, families: list[str]
+) -> float:
+    """The share of `--minutes` that one program has on one branch."""
+    if "minutes" not in options:
+        return 0
+    if not re.fullmatch(r"\d{0,5}\.?\d+", given := options["minutes"]) or not float(given):
+        raise UsageError(f"--minutes: got {given!r}, but expected a number above 0, like 10.")
+    if not count or NATIVE not in (families or [NATIVE]):
+        raise UsageError(f"--minutes: it needs generated programs. Add --family {NATIVE}.")
+    workers = settings.workers or available_cores()
+    return 60 * float(given) * workers / (count * len(settings.branches))
+
+
 def main(
     arguments: Sequence[str] | None = None, prog: str = "python -m pipelines.differential"
 ) -> int:
@@ -62,12 +80,13 @@ def main(
         own = parser(prog)
         options, beam_arguments = own.parse(arguments)
         settings, (count, families) = settings_from(options), _to_generate(options)
+        seconds = _seconds_for_each(options, settings, count, families)
         quiet_unless(settings.verbose)
         preload_if_local(settings, beam_arguments)
         # Only now, so that help and most usage errors do not wait for Beam.
         from pipelines.differential_run import run
 
-        return run(settings, options, count, families, beam_arguments, own.flags)
+        return run(settings, options, count, families, seconds, beam_arguments, own.flags)
 
     return exit_code(command)
 

@@ -28,6 +28,7 @@ def run(
     options: dict[str, Any],
     count: int,
     families: Sequence[str],
+    seconds: float,
     beam_arguments: Sequence[str],
     own_flags: Sequence[str],
 ) -> int:
@@ -38,7 +39,7 @@ def run(
     cases = (
         load_cases(storage, settings, programs=options["programs"]) if "programs" in options else []
     )
-    cases += generated_cases(count, families, settings.seed)
+    cases += generated_cases(count, families, settings.seed, seconds)
     baseline = read_baseline(storage, options["baseline"]) if "baseline" in options else None
 
     # Loading every framework first would only slow a run that has nothing to check.

@@ -4,6 +4,7 @@ The search runs in one worker. If that dies, it runs again from Beam's process, 
 a worker, so that only the trial at fault is lost.
 """
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from math import inf
@@ -22,12 +23,19 @@ from quantum_transforms.differential.trial_findings import KIND_OF_ENDING, descr
 from quantum_transforms.differential.trial_shrinking import TrialShrinker
 from quantum_transforms.differential.trials import Trials, Tried
 from quantum_transforms.records.finding import FaultKind, Finding
-from quantum_transforms.seeds import derive_seed
+from quantum_transforms.seeds import derive_seed, digest
 from quantum_transforms.settings import Settings
 from quantum_transforms.stages.dispatch import WITH_PARSERS, Dispatch
 from quantum_transforms.workers.process import TaskError
 
 _SPARE_SECONDS = 10
+_MOST_TELLING_FIRST = [*KIND_OF_ENDING, Ending.RIGHT, Ending.UNCHANGED, Ending.ABSTAINED]
+_STATUS_OF_ENDING = {
+    Ending.ABSTAINED: BranchStatus.UNSUPPORTED,
+    Ending.TIMED_OUT: BranchStatus.TIMED_OUT,
+    Ending.CRASHED: BranchStatus.FAILED,
+    Ending.RAISED: BranchStatus.FAILED,
+}
 
 
 class Search(NamedTuple):
@@ -37,6 +45,17 @@ class Search(NamedTuple):
     is_generated: bool = False
     themes: float = 0
     """If any, the program is only their seed."""
+    seconds: float = 0
+
+
+class _Result(NamedTuple):
+    """Of one route, in values that JSON keeps."""
+
+    route: str
+    ending: Ending
+    message: str
+    endings: dict[str, int]
+    findings: list[Finding]
 
 
 class _InWorker:
@@ -93,17 +112,28 @@ class _FromOutside(_InWorker):
 
 
 def search_compiler(search: Search, dispatch: Dispatch) -> list[Outcome]:
-    """An outcome for each route that was drawn. Raises `TaskError` if the program is at fault."""
+    """An outcome for each route that was drawn. Raises `TaskError` if the program is at fault.
+
+    It is kept at once, since on one machine no case is finished until all have been searched.
+    """
+    name = digest(search)
+    if stored := dispatch.restore(name):
+        return [_outcome(search.branch, *each) for each in json.loads(stored)]
     setups = [WITH_PARSERS, dispatch.framework(search.branch)]
     try:
-        return dispatch.call(setups, _search_here, search)
+        cases = 1 + search.seconds / dispatch.settings.timeout
+        results = dispatch.call(setups, _search_here, search, cases=cases)
     except TaskError as error:
         if not (error.crashed or error.timed_out):
             raise
-    return _search(search, _FromOutside(search.branch, dispatch))
+        results = _search(search, _FromOutside(search.branch, dispatch))
+    # A user's pass may have changed by the next run, and nothing here would show that.
+    if not dispatch.settings.passes:
+        dispatch.keep(name, json.dumps(results).encode())
+    return [_outcome(search.branch, *each) for each in results]
 
 
-def _search_here(search: Search, settings: Settings) -> list[Outcome]:
+def _search_here(search: Search, settings: Settings) -> list[_Result]:
     return _search(search, _InWorker(search.branch, settings))
 
 
@@ -123,13 +153,15 @@ def explained(
     return next((each for each in wrong if PHASE not in each["features"]), None)
 
 
-def _search(search: Search, where: _InWorker) -> list[Outcome]:
+def _search(search: Search, where: _InWorker) -> list[_Result]:
     catalogue = where.catalogue()
     assert catalogue is not None
     seed = derive_seed(where.settings.seed, search.program.text)
     trials = Trials(catalogue, search.routes, where.attempt, seed)
     if search.themes:
-        tried = trials.of_themes(search.themes)
+        tried = (
+            trials.for_a_time(search.seconds) if search.seconds else trials.of_themes(search.themes)
+        )
     else:
         program = where.structured(search.program)
         tried = (trials.of_generated if search.is_generated else trials.of_given)(program)
@@ -138,7 +170,7 @@ def _search(search: Search, where: _InWorker) -> list[Outcome]:
     for trial, made, finding in _with_findings(tried, catalogue, where):
         attempts[trial.route].append(made)
         findings[trial.route] += [finding | {"routes": [trial.route]}] if finding else []
-    return [_outcome(search, name, each, findings[name]) for name, each in attempts.items()]
+    return [_result(name, each, findings[name]) for name, each in attempts.items()]
 
 
 def _with_findings(
@@ -164,19 +196,14 @@ def _with_findings(
         yield trial, made if found[key] else slow, found[key]
 
 
-def _outcome(
-    search: Search, route: str, attempts: Sequence[Attempt], findings: list[Finding]
-) -> Outcome:
+def _result(route: str, attempts: Sequence[Attempt], findings: list[Finding]) -> _Result:
+    telling = min(attempts, key=lambda each: _MOST_TELLING_FIRST.index(each.ending))
     endings = dict(Counter(each.ending.value for each in attempts))
-    faults = [each for each in attempts if each.ending.is_fault]
-    status, fault, message = BranchStatus.OK, None, ""
-    if faults:
-        worst = min(faults, key=lambda each: list(Ending).index(each.ending))
-        fault, message = KIND_OF_ENDING[worst.ending], worst.message
-        if fault is not FaultKind.WRONG_RESULT:
-            status = BranchStatus.TIMED_OUT if fault is FaultKind.TIMEOUT else BranchStatus.FAILED
-    elif set(endings) == {Ending.ABSTAINED}:
-        status, message = BranchStatus.UNSUPPORTED, attempts[0].message
-    answer = Answer(search.branch, status, message, route=route)
     distinct = {each["id"]: each for each in findings}
-    return Outcome(answer, fault=fault, endings=endings, findings=tuple(distinct.values()))
+    return _Result(route, telling.ending, telling.message, endings, list(distinct.values()))
+
+
+def _outcome(branch: str, *fields: Any) -> Outcome:
+    route, ending, message, endings, findings = _Result(*fields)
+    answer = Answer(branch, _STATUS_OF_ENDING.get(ending, BranchStatus.OK), message, route=route)
+    return Outcome(answer, fault=KIND_OF_ENDING.get(ending), endings=endings, findings=(*findings,))

@@ -98,7 +98,6 @@ def examine(
         examined = _Examined.from_json(json.loads(prepared.checkpoint))
     else:
         examined = _examine(prepared, replies, dispatch)
-        # A user's pass may have changed by the next run, and nothing here would show that.
         may_change = dispatch.settings.passes or any(fault.may_pass for fault in examined.faults)
         if examined.is_complete and not may_change:
             dispatch.keep(case.content(), json.dumps(examined).encode())

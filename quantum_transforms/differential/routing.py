@@ -8,7 +8,7 @@ from quantum_transforms.circuit.source import with_includes_inlined
 from quantum_transforms.differential.catalogue import routes_of
 from quantum_transforms.differential.compiling import Search, search_compiler
 from quantum_transforms.differential.probing import Outcome, StandaloneProgram, try_routes
-from quantum_transforms.differential.sources import is_generated, themes_of
+from quantum_transforms.differential.sources import is_generated, seconds_of, themes_of
 from quantum_transforms.records.finding import FaultKind
 from quantum_transforms.scoring.prepared_case import PreparedCase
 from quantum_transforms.stages.branching import failure_answer
@@ -35,7 +35,9 @@ def run_routes(prepared: PreparedCase, branch: str, dispatch: Dispatch) -> list[
         if is_blamed and TRANSLATED not in routes.whole:
             # The simulator that runs an optimiser's result may be the one at fault.
             outcomes[:0] = outcomes_of({TRANSLATED: RouteKind.SIMULATOR}, branch, program, dispatch)
-        search = Search(branch, [*routes.compiling], program, is_generated(row), themes_of(row))
+        search = Search(
+            branch, [*routes.compiling], program, is_generated(row), themes_of(row), seconds_of(row)
+        )
         if routes.compiling and (search.themes or program.noise.model == "none"):
             outcomes += search_compiler(search, dispatch)
     except TaskError as error:

@@ -1,5 +1,6 @@
 """Chooses which programs go through which of a compiler's routes, and in what form."""
 
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from random import Random
 
@@ -95,6 +96,12 @@ class Trials:
                 if not names:
                     break
                 program = theme.varied(program) if turn % 3 == 1 else theme.program()
+
+    def for_a_time(self, seconds: float) -> Iterator[Tried]:
+        """The same themes in every run, but a faster machine gets further."""
+        end = time.monotonic() + seconds
+        while self.chosen and time.monotonic() < end:
+            yield from self.of_themes(1)
 
     def _is_quick_pass(self, name: str) -> bool:
         """These act only on some patterns. Most other routes change every program."""

@@ -64,6 +64,7 @@ class RunRoutes(RunBranch):
     Args:
         name: One of the branches of the settings.
         settings: The options of the run. Give all stages of one pipeline the same.
+        checkpoints: Where finished work is kept, for resuming. The commands give this.
 
     Returns:
         `(key, outcomes)`, with what each route made of the program.
@@ -211,7 +212,10 @@ class RunDifferentialTest(Stage):
     def expand(self, cases: Any) -> Any:
         settings = self.settings.model_copy(update={"operators": ()})
         prepared_cases = cases | ExpandMutants(settings, self.checkpoints)
-        outcomes = {name: prepared_cases | RunRoutes(name, settings) for name in settings.specs}
+        outcomes = {
+            name: prepared_cases | RunRoutes(name, settings, self.checkpoints)
+            for name in settings.specs
+        }
         batches, raw_findings = (
             (prepared_cases, outcomes) | JoinBranches() | Examine(self.settings, self.checkpoints)
         )

@@ -26,6 +26,7 @@ from quantum_transforms.stages.branching import run_branch
 from quantum_transforms.stages.expanding import expand_case
 from quantum_transforms.stages.judging import judge_case
 from quantum_transforms.stages.scoring import score_slice
+from quantum_transforms.store.checkpoints import Checkpoints
 from quantum_transforms.transforms.stage import KEYED, Stage, count_case, count_records
 
 _CASE = ""
@@ -82,6 +83,7 @@ class RunBranch(Stage):
     Args:
         name: One of the branches of the settings.
         settings: The options of the run. Give all stages of one pipeline the same.
+        checkpoints: Where finished work is kept, for resuming. The commands give this.
 
     Returns:
         `(key, answers)`, exactly once for each key, whatever happens. There is an answer for each
@@ -101,8 +103,10 @@ class RunBranch(Stage):
 
     answer: Any = staticmethod(run_branch)
 
-    def __init__(self, name: str, settings: Settings | None = None) -> None:
-        super().__init__(settings)
+    def __init__(
+        self, name: str, settings: Settings | None = None, checkpoints: Checkpoints | None = None
+    ) -> None:
+        super().__init__(settings, checkpoints)
         if name not in self.settings.specs:
             raise UsageError(unknown_name("branch", name, self.settings.specs))
         self.name = name

@@ -165,6 +165,8 @@ def test_an_invalid_program_blames_nobody_and_fails_the_run(differential, write)
         (["--routes", "pass:Comutative*", "--branches", "qiskit"], "no route of qiskit matches"),
         (["--routes", "translate", "--branches", "cirq"], "Did you mean 'translated'?"),
         (["--routes", "pass:dephase*", "--branches", "cirq"], "is meant to change"),
+        (["--minutes", "soon"], "expected a number"),
+        (["--minutes", "1", "--family", "echo"], "--family native"),
         (["--passes", "gone.py"], "is no file"),
         (["--passes", "json", "--branches", "cirq"], "has no pass"),
         (["--passes", "json:Nonesuch", "--branches", "cirq"], "no attribute 'Nonesuch'"),

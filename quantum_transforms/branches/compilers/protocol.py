@@ -101,8 +101,6 @@ class Trial(NamedTuple):
 
 
 class Ending(StrEnum):
-    """Of the faults, the worst is first."""
-
     UNCHANGED = auto()
     RIGHT = auto()
     ABSTAINED = auto()

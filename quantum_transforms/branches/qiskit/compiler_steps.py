@@ -166,6 +166,8 @@ def counted(circuit: QuantumCircuit, counts: dict[str, int]) -> Simulated:
 
 def on_aer(circuit: QuantumCircuit, values: dict[str, float], method: str, **options: Any) -> Any:
     """Gives counts if the circuit measures, and otherwise its final state."""
+    if method == "superop" and circuit.num_qubits > 3:
+        raise QiskitError("A superoperator of so many qubits takes too long.")
     run, is_measured = circuit.copy(), has_measurement(circuit)
     if not is_measured:
         saved = {"automatic": "density_matrix", "extended_stabilizer": "statevector"}

@@ -50,7 +50,7 @@ _ARGUMENTS = {
     "heuristic": ("'lookahead'", "'decay'"),
     "kak_basis_gate": ("library.CZGate()", "library.iSwapGate()"),
     "matrix_max_num_qubits": ("3",),
-    "max_block_width": ("2",),
+    "max_block_width": ("3",),
     "use_ppr": ("True",),
     # These options ask for a circuit that does something else, or for none.
     **dict.fromkeys(("fake_run", "skip_routing", "fix_clifford", "use_qubit_indices"), ()),
@@ -98,10 +98,10 @@ _AFTER = {
 }
 _COLLECTORS = ("Collect2qBlocks()", "Collect1qRuns()", "CollectMultiQBlocks(3)")
 _COSTS = {
-    **dict.fromkeys(("TemplateOptimization", "HoareOptimizer", "LookaheadSwap"), 25),
+    **dict.fromkeys(("TemplateOptimization", "HoareOptimizer"), 25),
     **dict.fromkeys(("GateDirection", "PadDelay", "PadDynamicalDecoupling"), 20),
     **dict.fromkeys(("CollectCliffords", "Decompose", "TwoQubitPeepholeOptimization"), 2),
-    "ContextAwareDynamicalDecoupling": 60,
+    **dict.fromkeys(("ContextAwareDynamicalDecoupling", "LookaheadSwap"), 60),
 }
 
 

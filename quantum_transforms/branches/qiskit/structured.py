@@ -80,7 +80,10 @@ def _templates() -> Iterator[tuple[str, str]]:
             continue
         if not any(word in name for word in _PARTLY_DEFINED):
             for arguments in fillings(required(parameters_of(kind.__init__))[1:], _ARGUMENTS):
-                yield name, f"library.{name}({', '.join(arguments.values())})"
+                start = f"library.{name}({', '.join(arguments.values())}"
+                yield name, f"{start})"
+                if "ctrl_state" in inspect.signature(kind.__init__).parameters:
+                    yield name, f"{start}{', ' * bool(arguments)}ctrl_state=0)"
     for terms in _HAMILTONIANS:
         operator = f"quantum_info.SparsePauliOp({terms})"
         yield "PauliEvolutionGate", f"library.PauliEvolutionGate({operator}, {{}})"

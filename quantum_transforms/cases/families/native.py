@@ -39,7 +39,7 @@ _GROUPS = (
     ("x", "y", "z", "h", "rx", "ry", "rz", "p", "u", "u1", "u2", "u3", "cx", "cz"),
 )
 _SIZES = (1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5)
-_MOST_CONTROLS = 3
+_MOST_QUBITS_WITH_CONTROLS = 4
 
 
 def boundary_angle(random: Random) -> float:
@@ -69,13 +69,18 @@ class Theme:
         self.gates = random.sample(usual, min(len(usual), random.randint(1, 5)))
         others = 30 if is_tour else random.choice((0, 0, 1, 1, 2, 4))
         self.gates += [self._any_gate() for _ in range(others)]
+        self.small = [
+            gate for gate in self.fitting if 0 < len(gate.qubits) < 3 and not gate.template
+        ]
+        self.is_mixed = random.random() < 0.5
         self.boundary_share = random.choice((0.1, 0.5, 0.9))
         self.angles = [self._new_angle() for _ in range(2)]
         self.power_share, self.wrapped_share = sometimes(0.15, 0.3), sometimes(0.25, 0.3)
         self.wrapper = random.choice(library.wrappers)
         self.styles = tuple(style for style in library.styles if random.random() < _chance(style))
         self.patterns: list[Callable[[], Sequence[Statement]]] = [self._run] * 4
-        self.patterns += [self._inverse_pair, self._repetition, self._swap][: 2 + (self.size > 1)]
+        self.patterns += [self._inverse_pair] * (1 + 3 * self.is_mixed) + [self._repetition]
+        self.patterns += [self._swap] * (self.size > 1)
         self.patterns += [self._barrier] * (random.random() < 0.15)
         self.is_dynamic = library.is_dynamic and not is_tour and random.random() < 0.4
         self.is_measured = self.is_dynamic or random.random() < 0.2
@@ -145,8 +150,11 @@ class Theme:
 
     def _with_controls(self, call: Call) -> Call:
         free = [qubit for qubit in range(self.size) if qubit not in call.qubits]
-        room = min(len(free), _MOST_CONTROLS - len(call.controls))
-        if not room or call.name in (CLIFFORD_GATE, LINEAR_GATE):
+        # A large gate under many controls takes thousands of small ones, and all the time.
+        is_large = call.body or call.power % 1 or (call.template and len(call.targets) > 1)
+        most = len(call.targets) + 1 if is_large else _MOST_QUBITS_WITH_CONTROLS
+        room = min(len(free), min(most, _MOST_QUBITS_WITH_CONTROLS) - len(call.qubits))
+        if room <= 0 or call.name in (CLIFFORD_GATE, LINEAR_GATE):
             return call
         added = self.random.sample(free, self.random.randint(1, room))
         values = [self.random.randint(0, 1) for _ in added]
@@ -178,14 +186,25 @@ class Theme:
             if random.random() < self.control_share:
                 call = self._with_controls(call)
         if random.random() < self.power_share and call.name not in (CLIFFORD_GATE, LINEAR_GATE):
-            call = call._replace(power=random.choice((-1, -1, 2, 3, -2, 0.5, -0.25)))
+            roots = (0.5, -0.25) * (len(call.qubits) < 3)
+            call = call._replace(power=random.choice((-1, -1, 2, 3, -2, *roots)))
         self._last = call
         return call
 
     def _run(self) -> list[Statement]:
         return [self._call() for _ in range(self.random.randint(1, 3))]
 
+    def _neighbour(self, call: Call) -> Call:
+        """Any small gate on the same qubits, which may or may not commute with the `call`."""
+        random = self.random
+        if call.controls and random.random() < 0.5:
+            return self._like(call, self.small)
+        gate = random.choice([each for each in self.small if len(each.qubits) <= len(call.qubits)])
+        return self._placed(gate, len(call.qubits)).on(call.qubits)
+
     def _between(self) -> list[Statement]:
+        if self.is_mixed and self._last.qubits and self.random.random() < 0.7:
+            return [self._neighbour(self._last)]
         if self.random.random() < 0.25 and self._depth < 2:
             return self._nested(1)
         return [self._call() for _ in range(self.random.choice((0, 1, 1, 2)))]
@@ -198,6 +217,8 @@ class Theme:
 
     def _inverse_pair(self) -> list[Statement]:
         call = self._call()
+        if self.is_mixed and self.random.random() < 0.5:
+            self._last = call = self._like(call, self.small)
         is_plain = call.name in (CLIFFORD_GATE, LINEAR_GATE)
         undoing = call if is_plain else call._replace(power=-call.power)
         return [call, *self._between(), self._near_miss(undoing)]
@@ -224,7 +245,7 @@ class Theme:
         if self.random.random() < self.control_share / 2:
             swap = self._with_controls(swap)
         self._last = swap
-        return [swap]
+        return [swap, *self._between(), swap] if self.random.random() < 0.3 else [swap]
 
     def _barrier(self) -> list[Statement]:
         count = self.random.randint(1, self.size)
