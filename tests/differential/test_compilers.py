@@ -6,10 +6,16 @@ from qiskit.transpiler import TransformationPass, passes
 from quantum_transforms import Settings
 from quantum_transforms.branches.compilers.protocol import Ending
 from quantum_transforms.branches.registry import load_tester
+from quantum_transforms.circuit.noise import NOISELESS
 from quantum_transforms.circuit.restructuring import structured
 from quantum_transforms.differential.catalogue import catalogue_of, routes_of
+from quantum_transforms.differential.compiling import Search, search_compiler
 from quantum_transforms.differential.findings import absorb_aliases
+from quantum_transforms.differential.probing import StandaloneProgram
 from quantum_transforms.differential.trials import Trials
+from quantum_transforms.runner.files import BeamStorage
+from quantum_transforms.stages.dispatch import Dispatch
+from quantum_transforms.store.checkpoints import Checkpoints
 from tests.support.circuits import read
 
 BELL = 'OPENQASM 2.0; include "qelib1.inc"; qreg q[3]; h q[0]; cx q[0],q[2]; rz(0.3) q[2]; x q[1];'
@@ -48,6 +54,17 @@ def test_globs_choose_routes_in_any_case_and_by_branch():
         "pass:eject_phased_paulis",
         "pass:eject_z",
     ]
+
+
+def test_a_search_that_was_done_is_not_done_again(tmp_path, monkeypatch):
+    text = 'OPENQASM 3.0; include "stdgates.inc"; qubit[3] q; negctrl @ swap q[0], q[1], q[2];'
+    search = Search("qiskit", ["method:statevector", "qpy"], StandaloneProgram(text, NOISELESS))
+    kept = Checkpoints(BeamStorage(), str(tmp_path), (str(tmp_path),), "salt")
+    dispatch = Dispatch(Settings(), BeamStorage(), kept)
+    first = search_compiler(search, dispatch)
+    assert [len(each.findings) for each in first] == [1, 0]
+    monkeypatch.delattr(Dispatch, "call")
+    assert search_compiler(search, dispatch) == first
 
 
 def finding(name, features, *aliases):

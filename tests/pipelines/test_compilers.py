@@ -126,18 +126,6 @@ def test_a_pass_that_gives_no_result_costs_no_other_route(differential, write, n
     assert ("Refused with an error" in run.out) == (kind == "refused")
 
 
-def test_a_search_that_was_done_is_not_done_again(differential, monkeypatch):
-    flags = ("--branches", "qrisp", "--family", "native", "--count", 2, "--routes", "pass:conv*")
-    first = differential(*flags)
-    assert first.findings
-    # As after an interruption, the searches are kept and the cases are not.
-    monkeypatch.setattr("quantum_transforms.cases.case.Case.content", lambda case: "unknown")
-    monkeypatch.setattr("quantum_transforms.differential.examining.Dispatch.keep", lambda *_: None)
-    monkeypatch.setattr("quantum_transforms.differential.compiling._search_here", None)
-    again = differential(*flags, "--reuse", first.folder)
-    assert (again.findings, again.comparable) == (first.findings, first.comparable)
-
-
 def test_minutes_go_on_past_the_fixed_number_of_programs(differential):
     def trials(*more):
         flags = ("--branches", "qiskit", "--count", 1, "--routes", "pass:RemoveBarriers")
