@@ -84,8 +84,10 @@ class Trials:
             drawn += 1
             program, changing = theme.program(), list[str]()
             for turn in range(_TURNS_OF_A_QUICK_PASS):
-                tried = list(self._turn(program, names, changing))
-                yield from tried
+                tried = []
+                for each in self._turn(program, names, changing):
+                    tried.append(each)
+                    yield each
                 spent += 1 + sum(self.routes[trial.route].cost for trial, _ in tried)
                 changed = [trial.route for trial, made in tried if made.ending is Ending.RIGHT]
                 # A pass that has acted on this theme is kept through a turn in which it does not.
@@ -101,7 +103,10 @@ class Trials:
         """The same themes in every run, but a faster machine gets further."""
         end = time.monotonic() + seconds
         while self.chosen and time.monotonic() < end:
-            yield from self.of_themes(1)
+            for tried in self.of_themes(1):
+                yield tried
+                if time.monotonic() > end:
+                    return
 
     def _is_quick_pass(self, name: str) -> bool:
         """These act only on some patterns. Most other routes change every program."""

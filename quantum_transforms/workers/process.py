@@ -65,6 +65,8 @@ class WorkerProcess:
     def __init__(self, verbose: bool) -> None:
         environment = dict(ONE_THREAD)
         environment["NUMBA_CACHE_DIR"] = str(cache_folder())
+        # What some passes do depends on the order of a set, and a finding must come again.
+        environment["PYTHONHASHSEED"] = "0"
         # loky would take the import of a framework for a leak, and restart the process.
         environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e15"
         self.executor = loky.ProcessPoolExecutor(

@@ -32,6 +32,11 @@ from quantum_transforms.branches.standalone import standalone
 from quantum_transforms.circuit.structured import SYMBOLS, StructuredProgram
 from quantum_transforms.errors import describe
 
+_SAME_HASHES = """\
+# What some passes do depends on the order of a set, so this is the one that showed the fault.
+if __name__ == "__main__" and "__file__" in globals() and os.getenv("PYTHONHASHSEED") != "0":
+    os.execve(sys.executable, [sys.executable, __file__], os.environ | {"PYTHONHASHSEED": "0"})
+"""
 _BEFORE = "before = meaning(circuit, values)"
 _CHECK_OF_COMPILED = """\
 result = {call}
@@ -255,8 +260,8 @@ class Tester:
             end = [f"print({last.call})"]
         lines += [f"circuit = ({stage.call}).circuit" for stage in earlier]
         modules = [semantics, oracle, own_passes, *self.compiler.steps]
-        imports = [*self.compiler.imports, "import faulthandler"]
-        code = "\n".join(["# The program and the route.", *lines, *end, ""])
+        imports = [*self.compiler.imports, "import faulthandler", "import os", "import sys"]
+        code = "\n".join([_SAME_HASHES, "# The program and the route.", *lines, *end, ""])
         return standalone(code, modules, imports)
 
 
