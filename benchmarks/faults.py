@@ -15,8 +15,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 REPORTED = Path(__file__).parent / "reported"
-# So many programs take under ten minutes on two cores.
-COUNTS = {"qiskit": 480, "cirq": 600}
+# With start-up and the other routes, a run takes under ten.
+MINUTES = "9"
 
 
 def python_of(folder, requirements):
@@ -35,7 +35,7 @@ def search(folder, name, python, seed):
     """The run's folder. The command is that of the manual, and knows nothing of the faults."""
     branch, run_id = name.partition("-")[0], f"{name}-{seed}"
     command = [sys.executable, "-m", "pipelines.differential", "--family", "native"]
-    command += ["--count", str(COUNTS[branch]), "--seed", seed, "--branches", f"{branch}@{python}"]
+    command += ["--minutes", MINUTES, "--seed", seed, "--branches", f"{branch}@{python}"]
     started = time.monotonic()
     done = subprocess.run([*command, "--output", folder, "--run_id", run_id], capture_output=True)
     if done.returncode not in (0, 3):

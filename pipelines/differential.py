@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from math import ceil
 from typing import Any
 
 from pipelines.command import exit_code, preload_if_local, quiet_unless, run_and_exit
@@ -14,6 +15,7 @@ from quantum_transforms.workers.pool import available_cores
 
 # Cirq runs a dynamic circuit once for each shot, and a hung framework should not stall the run.
 _DEFAULTS = {"shots": 256, "timeout": 120, "operators": "none"}
+_PROGRAMS_IN_A_MINUTE, _MOST_MINUTES = 6, 10_000
 
 
 def parser(prog: str) -> CommandParser:
@@ -40,6 +42,16 @@ def parser(prog: str) -> CommandParser:
     return flags
 
 
+def _minutes(options: dict[str, Any]) -> float:
+    if (given := options.get("minutes")) is None:
+        return 0
+    if not re.fullmatch(r"\d*\.?\d+", given) or not 0 < float(given) <= _MOST_MINUTES:
+        raise UsageError(
+            f"--minutes: got {given!r}, but expected a number above 0 and up to {_MOST_MINUTES:,}."
+        )
+    return float(given)
+
+
 def _to_generate(options: dict[str, Any]) -> tuple[int, list[str]]:
     families = [
         name.strip().lower() for name in options.get("family", "").split(",") if name.strip()
@@ -49,7 +61,8 @@ def _to_generate(options: dict[str, Any]) -> tuple[int, list[str]]:
     except UsageError as error:
         raise UsageError(f"--family: {error}") from None
     if "count" not in options:
-        return DEFAULT_COUNT if families or "programs" not in options else 0, families
+        usual = ceil(_PROGRAMS_IN_A_MINUTE * _minutes(options)) or DEFAULT_COUNT
+        return usual if families or "programs" not in options else 0, families
     if not options["count"].isdecimal() or not 0 < int(options["count"]) <= MAX_ROWS:
         raise UsageError(
             f"--count: got {options['count']!r}, but expected a number from 1 to {MAX_ROWS:,}."
@@ -61,14 +74,12 @@ def _seconds_for_each(
     options: dict[str, Any], settings: Settings, count: int, families: list[str]
 ) -> float:
     """The share of `--minutes` that one program has on one branch."""
-    if "minutes" not in options:
+    if not (minutes := _minutes(options)):
         return 0
-    if not re.fullmatch(r"\d{0,5}\.?\d+", given := options["minutes"]) or not float(given):
-        raise UsageError(f"--minutes: got {given!r}, but expected a number above 0, like 10.")
     if not count or NATIVE not in (families or [NATIVE]):
         raise UsageError(f"--minutes: it needs generated programs. Add --family {NATIVE}.")
     workers = settings.workers or available_cores()
-    return 60 * float(given) * workers / (count * len(settings.branches))
+    return 60 * minutes * workers / (count * len(settings.branches))
 
 
 def main(

@@ -10,17 +10,18 @@ from typing import Any
 from quantum_transforms.branches.pipes import ABSTAINED, RAISED, RETURNED, TESTER, receive, send
 from quantum_transforms.branches.protocol import UnsupportedError
 from quantum_transforms.branches.table import (
-    check_installed,
     load_local_branch,
     local_tester,
     local_versions,
+    missing_package,
 )
 from quantum_transforms.errors import describe
 from quantum_transforms.lifetime import end_with_parent
 
 
 def print_versions(name: str) -> None:
-    check_installed(name)
+    if package := missing_package(name):
+        raise SystemExit(f"pip has not installed {package} there.")
     print(json.dumps(local_versions(name)))
 
 

@@ -52,15 +52,19 @@ def branch_class(name: str) -> type[Branch]:
     return _entry_points()[name].load()
 
 
-def check_installed(name: str) -> None:
+def missing_package(name: str) -> str | None:
     if name not in _entry_points():
         raise UsageError(unknown_name("branch", name, _entry_points()))
-    for package in BUILT_IN[name].packages if name in BUILT_IN else ():
-        if not find_package(package):
-            raise UsageError(
-                f"the branch {name!r} needs the package {package}. Install it here, or in another "
-                f"environment that you name as {name}@PATH/bin/python."
-            )
+    needed = BUILT_IN[name].packages if name in BUILT_IN else ()
+    return next((package for package in needed if not find_package(package)), None)
+
+
+def check_installed(name: str) -> None:
+    if package := missing_package(name):
+        raise UsageError(
+            f"the branch {name!r} needs the package {package}. Install it here, or in another "
+            f"environment that you name as {name}@PATH/bin/python."
+        )
 
 
 @cache

@@ -22,7 +22,8 @@ def checked_routes(dispatch: Dispatch) -> dict[str, Routes]:
             cause = f"cannot be loaded: {error}" if error else "has no pass that a branch takes"
             raise UsageError(
                 f"--passes: {own} {cause}. Expected a Qiskit TransformationPass or PassManager, a "
-                "Cirq transformer, or a pass of another framework among --branches."
+                "Cirq transformer, or a pass of another framework among --branches. Name a file "
+                "of a package as a module."
             )
     names = [(b, name) for b, each in routes.items() for name in (*each.whole, *each.compiling)]
     for pattern in settings.routes:

@@ -7,12 +7,12 @@ a worker, so that only the trial at fault is lost.
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from math import inf
 from typing import Any, NamedTuple
 
 from quantum_transforms.branches.answers import Answer, BranchStatus
 from quantum_transforms.branches.compilers.oracle import PHASE
 from quantum_transforms.branches.compilers.protocol import Attempt, Catalogue, Ending, Trial
+from quantum_transforms.branches.compilers.time_limit import FATAL_SIGNAL
 from quantum_transforms.branches.registry import load_tester
 from quantum_transforms.circuit.restructuring import structured
 from quantum_transforms.circuit.structured import StructuredProgram
@@ -28,7 +28,6 @@ from quantum_transforms.settings import Settings
 from quantum_transforms.stages.dispatch import WITH_PARSERS, Dispatch
 from quantum_transforms.workers.process import TaskError
 
-_SPARE_SECONDS = 10
 _MOST_TELLING_FIRST = [*KIND_OF_ENDING, Ending.RIGHT, Ending.UNCHANGED, Ending.ABSTAINED]
 _STATUS_OF_ENDING = {
     Ending.ABSTAINED: BranchStatus.UNSUPPORTED,
@@ -86,10 +85,9 @@ class _FromOutside(_InWorker):
         super().__init__(branch, dispatch.settings)
         self.dispatch = dispatch
 
-    def _call(self, method: str, *arguments: Any, seconds: float = inf) -> Any:
+    def _call(self, method: str, *arguments: Any) -> Any:
         setups = [WITH_PARSERS, self.dispatch.framework(self.branch)]
-        share = min(1, seconds / self.settings.timeout)
-        return self.dispatch.call(setups, _in_worker, self.branch, method, arguments, cases=share)
+        return self.dispatch.call(setups, _in_worker, self.branch, method, arguments)
 
     def catalogue(self) -> Catalogue | None:
         return self._call("catalogue")
@@ -99,13 +97,15 @@ class _FromOutside(_InWorker):
 
     def attempt(self, trial: Trial) -> Attempt:
         try:
-            # Only this ends a loop in compiled code, which no signal interrupts.
-            return self._call("attempt", trial, seconds=_SPARE_SECONDS + 4 * trial.seconds)
+            return self._call("attempt", trial)
         except TaskError as error:
             if not (error.crashed or error.timed_out):
                 raise
-            ending = Ending.TIMED_OUT if error.timed_out else Ending.CRASHED
-            return Attempt(ending, str(error), trial.route, len(trial.stages) - 1)
+            # Which stage it was is not known, and shrinking drops those that can go.
+            last = len(trial.stages) - 1
+            if error.timed_out or FATAL_SIGNAL.name in str(error):
+                return Attempt(Ending.TIMED_OUT, "It gave no result in time.", trial.route, last)
+            return Attempt(Ending.CRASHED, str(error), trial.route, last)
 
     def describe(self, trial: Trial, made: Attempt) -> Finding:
         return self._call("describe", trial, made)

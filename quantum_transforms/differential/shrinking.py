@@ -24,6 +24,7 @@ from quantum_transforms.differential.probing import Outcome, StandaloneProgram
 from quantum_transforms.differential.routing import WITH_REFERENCE, outcomes_of
 from quantum_transforms.differential.simplifications import (
     SCAFFOLDING,
+    narrower_circuits,
     simpler_circuits,
     simpler_texts,
     with_tested_bits_written,
@@ -37,8 +38,9 @@ from quantum_transforms.workers.process import TaskError
 
 # A crash costs a new process and a hang costs a timeout, so these get fewer tries that succeed.
 _MOST_STEPS = {FaultKind.CRASH: 12, FaultKind.TIMEOUT: 3}
-_MOST_TRIES, _MOST_TRIES_IF_WIDE = 1500, 30
+_MOST_TRIES, _MOST_TRIES_IF_WIDE = 1500, 15
 _PLAIN_DISTANCE = 0.05
+_MANY_QUBITS = "many qubits"
 
 
 class Shrinker:
@@ -90,9 +92,14 @@ class Shrinker:
     def circuit(self) -> Circuit:
         return self.dispatch.call(WITH_REFERENCE, _parse, self.program.text)
 
+    def _is_wide(self) -> bool:
+        return len(self.circuit().active_qubits) > self.dispatch.settings.limits.dense_qubits
+
     def shrink(self) -> None:
         self.outcome = self._showing(self.program)
-        if len(self.circuit().active_qubits) > self.dispatch.settings.limits.dense_qubits:
+        if self._is_wide():
+            self._take_first(_texts(narrower_circuits(self.circuit())))
+        if self._is_wide():
             self._most_tries = _MOST_TRIES_IF_WIDE
         # Left alone, shrinking would end where the fault can only just be seen.
         self._least_distance = (
@@ -121,6 +128,8 @@ class Shrinker:
 
     def features(self) -> list[str]:
         """What the fault needs. A gate counts if building it from other gates cures the fault."""
+        if self._is_wide():
+            return [_MANY_QUBITS]
         circuit = self.circuit()
         found = circuit_features(self.program.noise.apply(circuit))
         if any(feature.startswith("if") for feature in found):
@@ -143,7 +152,7 @@ class Shrinker:
             or not self._showing(self.program._replace(text=text))
         ]
         return [*needed, *sorted(found)] or [
-            "many qubits" if circuit.num_qubits > 8 else "any gates"
+            _MANY_QUBITS if circuit.num_qubits > 8 else "any gates"
         ]
 
 

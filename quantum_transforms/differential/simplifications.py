@@ -58,6 +58,20 @@ def simpler_circuits(circuit: Circuit) -> Iterator[Circuit]:
             yield rebuilt([*operations[:index], plainer, *operations[index + 1 :]])
 
 
+def narrower_circuits(circuit: Circuit) -> Iterator[Circuit]:
+    """What it does to its first few qubits, for more and more of them."""
+    for size in (2**power for power in range(1, circuit.num_qubits.bit_length())):
+        trimmed = (
+            Barrier(tuple(q for q in each.qubits if q < size))
+            if isinstance(each, Barrier)
+            else each
+            for each in circuit.operations
+        )
+        kept = [each for each in trimmed if 0 <= max(qubits_of(each), default=-1) < size]
+        if any(isinstance(each, Measure) for each in kept):
+            yield _compacted(Circuit.build(circuit.num_qubits, circuit.num_clbits, kept))
+
+
 def _plainer(operation: Operation) -> Iterator[Operation]:
     if isinstance(operation, Barrier | Channel):
         return

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from quantum_transforms.branches.compilers.oracle import PHASE
-from quantum_transforms.branches.compilers.protocol import PASS, Attempt, Ending, Trial
+from quantum_transforms.branches.compilers.protocol import BOUND, PASS, Attempt, Ending, Trial
 from quantum_transforms.branches.compilers.tester import Tester
 from quantum_transforms.branches.registry import load_tester, version_text
 from quantum_transforms.circuit.qasm.structured_writer import write_structured
@@ -108,7 +108,7 @@ def _features(trial: Trial, made: Attempt) -> tuple[list[str], object]:
     calls = trial.program.calls
     names = sorted({call.name for call in calls})
     common: Sequence[str] = (*SCAFFOLDING, "ry") if len(calls) > 1 else ()
-    if made.culprit.startswith(PASS):
+    if made.culprit.startswith(PASS) or made.culprit == BOUND:
         common = PLAIN_GATES
     others = [*structure_features(trial.program), *[PHASE] * (made.symptom == PHASE)]
     features = [*(name for name in names if name not in SCAFFOLDING), *others] or names

@@ -19,7 +19,7 @@ from quantum_transforms.differential.structured_simplifications import (
 )
 
 # A crash costs a new process and a hang costs a timeout, so these get fewer tries that succeed.
-_MOST_STEPS = {Ending.CRASHED: 8, Ending.TIMED_OUT: 6}
+_MOST_STEPS = {Ending.CRASHED: 4, Ending.TIMED_OUT: 4}
 _MOST_TRIES = {Ending.WRONG: 600}
 _FEW_TRIES, _MOST_VARIANTS, _PLAIN_SIZE, _SLOW = 80, 12, 0.05, 25
 

@@ -2,6 +2,7 @@
 
 from rich.console import Console
 
+from quantum_transforms.branches.compilers.protocol import PASS, Ending
 from quantum_transforms.errors import listing
 from quantum_transforms.records.finding import FaultKind
 from quantum_transforms.records.summary import Summary
@@ -26,7 +27,7 @@ def print_differential_summary(folder: RunFolder, summary: Summary, console: Con
         say(console, "Refused with an error, which often means that a feature is not supported:")
     for line in cut(list(map(wording.finding_title, refused)), _MOST_REFUSALS):
         say(console, f"  {line}")
-    _print_idle_routes(summary, console)
+    _print_trials(summary, console)
     if found["gone"]:
         say(
             console,
@@ -51,12 +52,14 @@ def print_differential_summary(folder: RunFolder, summary: Summary, console: Con
     say(console, f"Report: {folder.file(REPORT)}")
 
 
-def _print_idle_routes(summary: Summary, console: Console) -> None:
-    """No finding says nothing of a pass that never did anything."""
+def _print_trials(summary: Summary, console: Console) -> None:
+    """That nothing was found says little of a chosen pass which seldom did anything."""
     if not {"routes", "passes"} & summary["options"].keys():
         return
-    idle = [name for name, n in summary["by_route"].items() if set(n) <= {"abstained", "unchanged"}]
-    if idle := [
-        name for name in idle if "/pass:" in name or "unchanged" not in summary["by_route"][name]
-    ]:
-        say(console, f"Not tested, since they took or changed no program: {listing(idle)}.")
+    passes = {name: n for name, n in summary["by_route"].items() if f"/{PASS}" in name}
+    idle = (Ending.ABSTAINED, Ending.UNCHANGED)
+    tested = {name: sum(n[end] for end in n if end not in idle) for name, n in passes.items()}
+    for name in passes if len(passes) <= _MOST_REFUSALS else ():
+        say(console, f"{name} changed {tested[name]:,} of {sum(passes[name].values()):,} circuits.")
+    if untested := [name for name, count in tested.items() if not count]:
+        say(console, f"Not tested, since they took or changed no program: {listing(untested)}.")

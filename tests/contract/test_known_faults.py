@@ -12,7 +12,7 @@ from tests.support.scripts import run_scripts
 
 
 def listed_faults():
-    for section in (ROOT / "docs/faults.md").read_text().split("\n## ")[1:]:
+    for section in (ROOT / "docs/faults.md").read_text().split("\n### ")[1:]:
         for route, kind, body in re.findall(r"\| `(\w+)` \| `(\w+)` \| `(.+?)` \|", section):
             yield section.split()[0].lower(), route, kind, body
 
@@ -41,3 +41,12 @@ def test_every_listed_fault_is_there(write):
         assert ("SystemExit: WRONG" in output) == (kind == "wrong_result" or "export" in route), (
             body
         )
+
+
+def test_every_listed_fault_of_a_compiler_is_there():
+    page = (ROOT / "docs/faults.md").read_text()
+    paths = [(ROOT / "docs" / link).resolve() for link in re.findall(r"\]\((\S+\.py)\) \|", page)]
+    assert f"These {len(paths)} causes" in page
+    assert set((ROOT / "tests/contract/faults").glob("*.py")) <= set(paths)
+    for path, (_, output) in run_scripts(paths).items():
+        assert "SystemExit: WRONG RESULT" in output, path

@@ -1,5 +1,9 @@
 """The routes that are discovered, and the ids of their findings, with no pipeline."""
 
+import signal
+import subprocess
+import sys
+
 import pytest
 from qiskit.transpiler import TransformationPass, passes
 
@@ -81,3 +85,9 @@ def test_a_fault_that_is_reached_by_a_longer_way_joins_the_plain_one():
 def test_faults_that_share_only_common_features_stay_apart():
     listed = [finding("a", ["open control"]), finding("b", ["swap", "open control"])]
     assert absorb_aliases(listed) == listed
+
+
+def test_a_loop_in_compiled_code_ends_its_process_soon():
+    code = "import hashlib\nfrom quantum_transforms.branches.compilers.time_limit import *\n"
+    code += "with time_limit(0.05): hashlib.pbkdf2_hmac('sha256', b'', b'', 10**9)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == -signal.SIGVTALRM

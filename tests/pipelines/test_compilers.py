@@ -34,6 +34,7 @@ pipeline = PassManager([passes.RemoveBarriers(), DropsFullTurns()])
 """
 CIRQ_PASSES = """
 import ctypes
+import random
 import cirq
 
 def has(circuit, gate):
@@ -45,6 +46,13 @@ def closes_controls(circuit, *, context=None):
         is_controlled = isinstance(op, cirq.ControlledOperation)
         return op.sub_operation.controlled_by(*op.controls) if is_controlled else op
     return cirq.map_operations(circuit, closed)
+
+def drops_at_random(circuit, *, context=None):
+    return cirq.Circuit(each for each in circuit.all_operations() if random.random() > 0.2)
+
+class NeedsArguments:
+    def __init__(self, gate): ...
+    def __call__(self, circuit, *, context=None): ...
 
 def hangs(circuit, *, context=None):
     while has(circuit, cirq.H):
@@ -134,6 +142,15 @@ def test_minutes_go_on_past_the_fixed_number_of_programs(differential):
         )
 
     assert trials("--minutes", 0.02) > trials()
+
+
+def test_a_random_pass_is_seeded_and_one_that_needs_arguments_says_so(differential, write):
+    flags = ("--branches", "cirq", "--passes", write("odd_passes.py", CIRQ_PASSES))
+    program = write("p.qasm", f"{HEAD}h q[0]; t q[0]; cx q[0], q[1];")
+    run = differential(*flags, "--programs", program, "--routes", "pass:drops_at_random")
+    assert [each["gates"] for each in run.findings] == [1]
+    assert "cirq/pass:drops_at_random changed" in run.out
+    assert "Name an instance" in differential(*flags, "--routes", "pass:NeedsArguments").err
 
 
 def test_the_routes_can_be_listed(differential):

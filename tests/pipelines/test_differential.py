@@ -278,3 +278,9 @@ def test_a_wide_program_is_held_to_the_wide_engines(differential, write):
     assert record["branches"][0]["probabilities"] == pytest.approx({"0" * 65: 0.5, "1" * 65: 0.5})
     assert statuses["qiskit", "optimised_1"] == statuses["cirq", "translated"] == "ok"
     assert {each["branch"] for each in run.findings} == {"qrisp"}
+
+
+def test_a_fault_of_a_wide_program_that_needs_no_width_is_shrunk(differential, write):
+    program = write("ghz.qasm", ghz(40).replace("h q[0];", "h q[0]; barrier q;"))
+    run = differential("--programs", program, "--branches", "cirq", "--routes", "imported")
+    assert [(each["features"], each["gates"]) for each in run.findings] == [(["barrier"], 0)]

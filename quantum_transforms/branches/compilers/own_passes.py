@@ -1,13 +1,18 @@
 """Passes that a user plugs in with `--passes`."""
 
 import importlib
+import inspect
 import os
+import random
 import sys
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from quantum_transforms.branches.compilers.oracle import Promise
 from quantum_transforms.branches.compilers.protocol import OwnPass
+from quantum_transforms.branches.compilers.spelling import parameters_of, required
 
 
 def parse_own_pass(given: object) -> OwnPass:
@@ -32,6 +37,16 @@ def own_module(folder: str | None, module: str) -> Any:
     if folder and folder not in sys.path:
         sys.path.insert(0, folder)
     return importlib.import_module(module)
+
+
+def fix_chance() -> None:
+    """A pass that twirls or routes at random must do the same when its fault is tried again."""
+    random.seed(1)
+    np.random.seed(1)
+
+
+def needs_arguments(given: object) -> bool:
+    return inspect.isclass(given) and bool(required(parameters_of(given.__init__)[1:]))
 
 
 def candidates(own: OwnPass) -> Iterator[tuple[str, object, str]]:

@@ -1,10 +1,8 @@
 """Tries programs on one framework's compiler, and writes the scripts that do the same."""
 
-import signal
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -26,8 +24,11 @@ from quantum_transforms.branches.compilers.protocol import (
     Stage,
     Takes,
     Trial,
+    not_tried,
 )
 from quantum_transforms.branches.compilers.semantics import Apply, Meaning, NoMeaningError, When
+from quantum_transforms.branches.compilers.spelling import indented
+from quantum_transforms.branches.compilers.time_limit import OutOfTime, time_limit
 from quantum_transforms.branches.standalone import standalone
 from quantum_transforms.circuit.structured import SYMBOLS, StructuredProgram
 from quantum_transforms.errors import describe
@@ -64,25 +65,6 @@ class _Built(NamedTuple):
     """Whether binding its parameters goes wrong. Then its meaning is that with numbers."""
 
 
-class _OutOfTime(BaseException):
-    """No `Exception`, so that a pass which catches those cannot go on."""
-
-
-@contextmanager
-def _time_limit(seconds: float) -> Iterator[None]:
-    """Ends a loop in Python at far less cost than the end of the process would."""
-
-    def interrupt(*_: object) -> None:
-        raise _OutOfTime
-
-    signal.signal(signal.SIGPROF, interrupt)
-    signal.setitimer(signal.ITIMER_PROF, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-
-
 class Tester:
     """It lives in the framework's environment. All that goes in and out can be pickled."""
 
@@ -100,7 +82,10 @@ class Tester:
         """Those of a user's passes that are this framework's."""
         routes = {}
         for name, given, python in own_passes.candidates(own):
-            if route := self.compiler.own_route(PASS + name, given, python):
+            route = self.compiler.own_route(PASS + name, given, python)
+            if route and own_passes.needs_arguments(given):
+                route = not_tried("Its class needs arguments. Name an instance of it.")
+            if route:
                 needs_measurement = getattr(given, "keeps_only_outcomes", False)
                 routes[PASS + name] = (
                     route._replace(takes=Takes.MEASURED) if needs_measurement else route
@@ -142,6 +127,7 @@ class Tester:
             raise NoMeaningError(describe(error)) from None
 
     def _run(self, call: str, given: _Built) -> Any:
+        own_passes.fix_chance()
         return eval(_code(call), self._names, {"circuit": given.circuit, "values": given.values})
 
     def _attempt(self, trial: Trial) -> Attempt:
@@ -153,7 +139,7 @@ class Tester:
         made, first = Attempt(Ending.UNCHANGED), given.meaning
         for index, stage in enumerate(trial.stages):
             try:
-                with _time_limit(trial.seconds):
+                with time_limit(trial.seconds):
                     result = self._run(stage.call, given)
                 after, found = self._checked(given, result, stage.promise)
             # A panic of Rust code is no `Exception`.
@@ -172,7 +158,7 @@ class Tester:
 
     def _stopped_by(self, error: BaseException, trial: Trial, index: int) -> Attempt:
         route = trial.stages[index].route
-        if isinstance(error, _OutOfTime):
+        if isinstance(error, OutOfTime):
             return Attempt(
                 Ending.TIMED_OUT, f"It gave no result in {trial.seconds:g} s.", route, index
             )
@@ -253,6 +239,9 @@ class Tester:
         if attempt.ending is Ending.WRONG:
             check = _CHECK_OF_SIMULATED if last.route.startswith(METHOD) else _CHECK_OF_COMPILED
             end = [_BEFORE, check.format(call=last.call, promise=last.promise), _VERDICT]
+            if last.route in self._own:
+                # It may draw from a generator of its own, which nothing here can seed.
+                end[1:] = ["for _ in range(10):", *indented(["fix_chance()", *end[1:]])]
             if trial.route == BOUND:
                 lines = [*self.compiler.build(_with_numbers(trial.program)), end.pop(0), *lines]
         else:

@@ -52,6 +52,7 @@ _NOT_TRIED = {
     **dict.fromkeys(("batch_params", "sign_expand", "diagonalize_measurements"), CHANGES_BY_DESIGN),
     **dict.fromkeys(("split_non_commuting", "split_to_single_terms"), CHANGES_BY_DESIGN),
 }
+_PARTS_OF_COMPILE = ("commute_controlled", "cancel_inverses", "merge_rotations")
 _DEVICES = ("default.qubit", "default.mixed", "lightning.qubit", "reference.qubit")
 
 
@@ -122,6 +123,6 @@ def _route(name: str, given: Any) -> CompilerRoute:
     variants = tuple((Stage(PASS + name, call, promise),) for call in calls)
     # It leaves the qubits where its swaps have put them, and renames the measured wires.
     takes = Takes.MEASURED if name == "transpile" else Takes.ANY
-    return CompilerRoute(
-        variants, 20 if name in ("decompose", "compile") else 4, takes, (_DEFINITIONS,)
-    )
+    parts = _PARTS_OF_COMPILE if name == "compile" else ()
+    cost = 20 if name in ("decompose", "compile") or name.startswith("match_") else 4
+    return CompilerRoute(variants, cost, takes, (_DEFINITIONS, *(PASS + each for each in parts)))

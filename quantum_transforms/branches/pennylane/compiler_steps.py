@@ -18,8 +18,19 @@ def meaning(circuit: Any, values: dict[str, float]) -> Meaning:
 
 
 def actions_of(operator: Any) -> list[Any]:
+    """Operators that are made of others are taken apart, since their own matrices can be wrong."""
     if isinstance(operator, qml.Barrier):
         return []
+    if isinstance(operator, qml.ops.Prod):
+        return [action for each in reversed(operator.operands) for action in actions_of(each)]
+    if isinstance(operator, qml.ops.Controlled):
+        more = tuple(zip(operator.control_wires, map(int, operator.control_values), strict=True))
+        return [each._replace(controls=each.controls + more) for each in actions_of(operator.base)]
+    power = -1 if isinstance(operator, qml.ops.Adjoint) else getattr(operator, "z", 0.5)
+    if not power % 1:
+        parts = actions_of(operator.base)
+        undone = [each._replace(matrix=np.conj(each.matrix).T) for each in reversed(parts)]
+        return (parts if power > 0 else undone) * abs(int(power))
     if len(operator.wires) > 7:
         raise NoMeaningError(f"{operator} has no small matrix")
     return [Apply(qml.matrix(operator), tuple(operator.wires))]

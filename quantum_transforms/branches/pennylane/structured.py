@@ -66,7 +66,8 @@ def _operator(call: Call, angles: Angles) -> str:
     wires = list(call.targets)
     parts = ", ".join(_operator(each.on(wires), angles) for each in reversed(call.body))
     if call.name == structured.MATRIX_GATE:
-        operator = f"qml.QubitUnitary(qml.matrix(qml.prod({parts}), {wires}), {wires})"
+        tape = f"qml.tape.QuantumScript([{parts}][::-1])"
+        operator = f"qml.QubitUnitary(qml.matrix({tape}, {wires}), {wires})"
     elif call.body:
         operator = f"qml.prod({parts})"
     else:

@@ -44,7 +44,11 @@ _ARGUMENTS = {
     **{"q": ("OpType.Rz",), "p": ("OpType.Rx", "OpType.Ry"), "target_2qb_gate": ("OpType.TK2",)},
     "create_all_qubits": (),
 }
-_NOT_TRIED = {"RoundAngles": APPROXIMATES, "RemoveDiscarded": CHANGES_BY_DESIGN}
+_NOT_TRIED = {
+    "RoundAngles": APPROXIMATES,
+    "RemoveDiscarded": CHANGES_BY_DESIGN,
+    "FlattenRelabelRegistersPass": "It drops and renames qubits, and does not always say which.",
+}
 _KEEP_ONLY_OUTCOMES = ("SimplifyMeasured", "CliffordPushThroughMeasures", "ContextSimp")
 _SLOW = ("Pauli", "Peephole", "Clifford", "ThreeQubit", "ZX", "Mapping", "Routing")
 

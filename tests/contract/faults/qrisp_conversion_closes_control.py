@@ -1,4 +1,4 @@
-"""convert_to_cz closes an open control, and convert_to_cx does so too."""
+"""convert_to_cz closes an open control."""
 
 import qrisp
 from qrisp.circuit.pass_management import convert_to_cz
