@@ -31,7 +31,7 @@ def parser(prog: str) -> CommandParser:
         help=f"generate so many (default: {DEFAULT_COUNT}, without --programs)",
     )
     add("--minutes", metavar="M", help="search the compilers for about so long")
-    add("--family", metavar="A,B", help=f"of {', '.join(FAMILIES)} (default: all)")
+    add("--family", metavar="A,B", help=f"of {', '.join(FAMILIES)} (default: all but wide)")
     add = flags.add_argument_group("routes").add_argument
     add("--routes", metavar="A,B", help="names or globs, like 'pass:*,qpy' (default: all)")
     add("--passes", metavar="A,B", help="your own too, each as FILE.py[:NAME] or MODULE[:NAME]")

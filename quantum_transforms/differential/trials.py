@@ -56,6 +56,9 @@ class Trials:
         """
         if program.num_qubits > MOST_WIRES:
             program = program.without_idle_qubits()
+        if too_large := _too_large(program, 1):
+            yield from ((Trial(program, name, ()), too_large) for name in self.chosen)
+            return
         forms = [program, program.without_final_measurements()]
         share = _BUDGET_OF_A_GIVEN_PROGRAM / max(1, len(self.chosen))
         for name in self.chosen:
@@ -168,13 +171,19 @@ class Trials:
         trial = Trial(program or StructuredProgram(0, 0, ()), name, variant)
         if program is None:
             return trial, Attempt(Ending.ABSTAINED, "It takes no program of this kind.")
-        if program.num_qubits > MOST_WIRES:
-            reason = f"Whole operations are compared on at most {MOST_WIRES} qubits."
-            return trial, Attempt(Ending.ABSTAINED, reason)
-        if (cost := self.routes[name].cost * _scale(program)) > _MOST_FOR_ONE_TRIAL:
-            return trial, Attempt(Ending.ABSTAINED, "It would take too long on so large a program.")
-        trial = trial._replace(seconds=trial.seconds + _PATIENCE * cost / 1000)
+        if too_large := _too_large(program, cost := self.routes[name].cost):
+            return trial, too_large
+        trial = trial._replace(seconds=trial.seconds + _PATIENCE * cost * _scale(program) / 1000)
         return trial, self.attempt(trial)
+
+
+def _too_large(program: StructuredProgram, cost: float) -> Attempt | None:
+    if program.num_qubits > MOST_WIRES:
+        reason = f"Whole operations are compared on at most {MOST_WIRES} qubits."
+        return Attempt(Ending.ABSTAINED, reason)
+    if cost * _scale(program) > _MOST_FOR_ONE_TRIAL:
+        return Attempt(Ending.ABSTAINED, "It would take too long on so large a program.")
+    return None
 
 
 def _scale(program: StructuredProgram) -> float:

@@ -26,7 +26,7 @@ def test_the_reference_is_right_on_every_family(family):
 
 def test_a_program_depends_on_its_seed_family_and_number_alone():
     mixed = {program.name: program for program in generate_programs(104, seed=1)}
-    assert {program.family for program in mixed.values()} == set(FAMILIES)
+    assert {program.family for program in mixed.values()} == set(FAMILIES) - {"wide"}
     assert all(mixed[program.name] == program for program in generate_programs(3, ["echo"], seed=1))
     assert next(generate_programs(1, ["mirror"], seed=2)) != mixed["mirror-0000"]
     with pytest.raises(UsageError, match="Did you mean 'mirror'"):

@@ -52,7 +52,7 @@ def assert_scripts_show_their_faults(run):
 
 
 def test_the_known_programs_give_their_known_faults(differential):
-    run = differential("--programs", CASES, *WHOLE_ROUTES)
+    run = differential("--programs", CASES, "--routes", "translated,imported")
     assert run.code == 3
     blamed = {
         (Path(program).stem, finding["branch"], finding["route"]): finding["kind"].removesuffix(
@@ -72,7 +72,7 @@ def test_the_known_programs_give_their_known_faults(differential):
 
 
 def test_a_blind_run_finds_and_shrinks_real_faults(differential):
-    run = differential("--count", 200, *WHOLE_ROUTES)
+    run = differential("--count", 200, "--routes", "translated,imported")
     wrong = [finding for finding in run.findings if finding["kind"] == "wrong_result"]
     found = {(finding["branch"], *finding["features"]) for finding in wrong}
     assert {("qrisp", "cu1"), ("qrisp", "reset"), ("cirq", "cu3")} <= found
@@ -281,6 +281,6 @@ def test_a_wide_program_is_held_to_the_wide_engines(differential, write):
 
 
 def test_a_fault_of_a_wide_program_that_needs_no_width_is_shrunk(differential, write):
-    program = write("ghz.qasm", ghz(40).replace("h q[0];", "h q[0]; barrier q;"))
+    program = write("ghz.qasm", ghz(40).replace("measure", "barrier q; measure"))
     run = differential("--programs", program, "--branches", "cirq", "--routes", "imported")
     assert [(each["features"], each["gates"]) for each in run.findings] == [(["barrier"], 0)]

@@ -64,7 +64,7 @@ class QiskitCompiler(Compiler):
         "from qiskit.providers.basic_provider import BasicSimulator",
     )
     refusals = (QiskitError, NotImplementedError)
-    behind = {f"optimised_{level}": ("routed:line",) for level in _LEVELS}  # noqa: RUF012
+    behind = {f"optimised_{level}": (f"preset:{level}", "routed:line") for level in _LEVELS}  # noqa: RUF012
 
     def library(self) -> Library:
         return qiskit_library(self.evaluate)

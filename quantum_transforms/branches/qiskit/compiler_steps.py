@@ -151,6 +151,12 @@ def has_measurement(circuit: QuantumCircuit) -> bool:
     return "measure" in circuit.count_ops() or any(map(has_measurement, blocks))
 
 
+def measured_last(circuit: QuantumCircuit) -> QuantumCircuit:
+    if has_measurement(circuit.remove_final_measurements(inplace=False)):
+        raise QiskitError("A light cone is that of the final measurements, and there are others.")
+    return circuit
+
+
 def in_our_order(state: Any) -> Simulated:
     """Qiskit's first qubit is the least significant."""
     array = np.asarray(state)

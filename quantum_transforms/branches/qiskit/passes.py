@@ -154,7 +154,8 @@ def _variants(name: str, options: dict[str, str], needed: list[str]) -> Iterator
     made = f"passes.{name}({keywords(options)})"
 
     def stage(*earlier: str) -> Stage:
-        call = f"run_passes(circuit, {', '.join([*earlier, made])})"
+        given = "measured_last(circuit)" if name == "LightCone" else "circuit"
+        call = f"run_passes({given}, {', '.join([*earlier, made])})"
         return Stage(PASS + name, call, EXACT._replace(zeros=zeros))
 
     on_a_line = preset_stage("0", "'line'", SIZE, repr(BASES[0]), zeros=True)

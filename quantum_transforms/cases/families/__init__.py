@@ -65,7 +65,7 @@ def generate_programs(count: int, families: Sequence[str] = (), seed: int = 0) -
 
     Args:
         count: How many.
-        families: The names of those to draw from; by default, all.
+        families: The names of those to draw from; by default, all but `wide`.
         seed: Fixes the programs.
 
     Returns:
@@ -80,7 +80,8 @@ def generate_programs(count: int, families: Sequence[str] = (), seed: int = 0) -
         ['echo-0000', 'echo-0001']
     """
     check_families(families)
-    chosen = list(dict.fromkeys(families or FAMILIES))
+    # Not every branch takes wide programs, and one that no branch runs would fail the run.
+    chosen = list(dict.fromkeys(families or [name for name in FAMILIES if name != "wide"]))
     most = max(FAMILIES[name].share for name in chosen)
     schedule = [name for turn in range(most) for name in chosen if turn < FAMILIES[name].share]
     rare = [name for name in chosen if not FAMILIES[name].share]
