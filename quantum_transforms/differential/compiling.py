@@ -6,8 +6,8 @@ a worker, so that only the trial at fault is lost.
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 from quantum_transforms.branches.answers import Answer, BranchStatus
 from quantum_transforms.branches.compilers.oracle import PHASE
@@ -27,6 +27,8 @@ from quantum_transforms.seeds import derive_seed, digest
 from quantum_transforms.settings import Settings
 from quantum_transforms.stages.dispatch import WITH_PARSERS, Dispatch
 from quantum_transforms.workers.process import TaskError
+
+_Value = TypeVar("_Value")
 
 _MOST_TELLING_FIRST = [*KIND_OF_ENDING, Ending.RIGHT, Ending.UNCHANGED, Ending.ABSTAINED]
 _STATUS_OF_ENDING = {
@@ -57,47 +59,21 @@ class _Result(NamedTuple):
     findings: list[Finding]
 
 
-class _InWorker:
-    def __init__(self, branch: str, settings: Settings) -> None:
-        self.branch, self.settings = branch, settings
+class _Framework:
+    """One branch's compiler. With a `dispatch`, each call goes to a worker, and may crash that."""
 
-    def catalogue(self) -> Catalogue | None:
-        return catalogue_of(self.settings.specs[self.branch], self.settings.passes)[0]
+    def __init__(self, branch: str, settings: Settings, dispatch: Dispatch | None = None) -> None:
+        self.branch, self.settings, self.dispatch = branch, settings, dispatch
 
-    def structured(self, program: StandaloneProgram) -> StructuredProgram:
-        return structured(parsed(program.text, self.settings.limits))
-
-    def attempt(self, trial: Trial) -> Attempt:
-        tester = load_tester(self.settings.specs[self.branch])
-        assert tester is not None
-        return tester.attempt(trial)
-
-    def describe(self, trial: Trial, made: Attempt) -> Finding:
-        return describe_trial(self.branch, trial, made, self.settings)
-
-
-def _in_worker(branch: str, method: str, arguments: Sequence[Any], settings: Settings) -> Any:
-    return getattr(_InWorker(branch, settings), method)(*arguments)
-
-
-class _FromOutside(_InWorker):
-    def __init__(self, branch: str, dispatch: Dispatch) -> None:
-        super().__init__(branch, dispatch.settings)
-        self.dispatch = dispatch
-
-    def _call(self, method: str, *arguments: Any) -> Any:
+    def call(self, function: Callable[..., _Value], *args: Any) -> _Value:
+        if self.dispatch is None:
+            return function(*args, self.settings)
         setups = [WITH_PARSERS, self.dispatch.framework(self.branch)]
-        return self.dispatch.call(setups, _in_worker, self.branch, method, arguments)
-
-    def catalogue(self) -> Catalogue | None:
-        return self._call("catalogue")
-
-    def structured(self, program: StandaloneProgram) -> StructuredProgram:
-        return self._call("structured", program)
+        return self.dispatch.call(setups, function, *args)
 
     def attempt(self, trial: Trial) -> Attempt:
         try:
-            return self._call("attempt", trial)
+            return self.call(_attempt, self.branch, trial)
         except TaskError as error:
             if not (error.crashed or error.timed_out):
                 raise
@@ -107,8 +83,21 @@ class _FromOutside(_InWorker):
                 return Attempt(Ending.TIMED_OUT, "It gave no result in time.", trial.route, last)
             return Attempt(Ending.CRASHED, str(error), trial.route, last)
 
-    def describe(self, trial: Trial, made: Attempt) -> Finding:
-        return self._call("describe", trial, made)
+
+def _catalogue(branch: str, settings: Settings) -> Catalogue | None:
+    return catalogue_of(settings.specs[branch], settings.passes)[0]
+
+
+def _structured(program: StandaloneProgram, settings: Settings) -> StructuredProgram:
+    return structured(parsed(program.text, settings.limits))
+
+
+def _attempt(branch: str, trial: Trial, settings: Settings) -> Attempt:
+    # A new worker learns from the catalogue which passes are the user's.
+    _catalogue(branch, settings)
+    tester = load_tester(settings.specs[branch])
+    assert tester is not None
+    return tester.attempt(trial)
 
 
 def search_compiler(search: Search, dispatch: Dispatch) -> list[Outcome]:
@@ -126,7 +115,7 @@ def search_compiler(search: Search, dispatch: Dispatch) -> list[Outcome]:
     except TaskError as error:
         if not (error.crashed or error.timed_out):
             raise
-        results = _search(search, _FromOutside(search.branch, dispatch))
+        results = _search(search, _Framework(search.branch, dispatch.settings, dispatch))
     # A user's pass may have changed by the next run, and nothing here would show that.
     if not dispatch.settings.passes:
         dispatch.keep(name, json.dumps(results).encode())
@@ -134,27 +123,28 @@ def search_compiler(search: Search, dispatch: Dispatch) -> list[Outcome]:
 
 
 def _search_here(search: Search, settings: Settings) -> list[_Result]:
-    return _search(search, _InWorker(search.branch, settings))
+    return _search(search, _Framework(search.branch, settings))
 
 
 def explained(
     branch: str, route: str, program: StandaloneProgram, dispatch: Dispatch
 ) -> Finding | None:
     """The fault of a pass that makes a whole optimiser wrong on the program, if there is one."""
-    catalogue = _FromOutside(branch, dispatch).catalogue()
-    behind = (
-        [name for name in catalogue.behind.get(route, ()) if name in catalogue.routes]
-        if catalogue
-        else []
-    )
+    behind = dispatch.call([dispatch.framework(branch)], _behind, branch, route)
     outcomes = search_compiler(Search(branch, behind, program), dispatch) if behind else []
     findings = (finding for each in outcomes for finding in each.findings)
     wrong = [each for each in findings if each["kind"] == FaultKind.WRONG_RESULT]
     return next((each for each in wrong if PHASE not in each["features"]), None)
 
 
-def _search(search: Search, where: _InWorker) -> list[_Result]:
-    catalogue = where.catalogue()
+def _behind(branch: str, route: str, settings: Settings) -> list[str]:
+    if (catalogue := _catalogue(branch, settings)) is None:
+        return []
+    return [name for name in catalogue.behind.get(route, ()) if name in catalogue.routes]
+
+
+def _search(search: Search, where: _Framework) -> list[_Result]:
+    catalogue = where.call(_catalogue, search.branch)
     assert catalogue is not None
     seed = derive_seed(where.settings.seed, search.program.text)
     trials = Trials(catalogue, search.routes, where.attempt, seed)
@@ -163,7 +153,7 @@ def _search(search: Search, where: _InWorker) -> list[_Result]:
             trials.for_a_time(search.seconds) if search.seconds else trials.of_themes(search.themes)
         )
     else:
-        program = where.structured(search.program)
+        program = where.call(_structured, search.program)
         tried = (trials.of_generated if search.is_generated else trials.of_given)(program)
     attempts: dict[str, list[Attempt]] = defaultdict(list)
     findings: dict[str, list[Finding]] = defaultdict(list)
@@ -174,7 +164,7 @@ def _search(search: Search, where: _InWorker) -> list[_Result]:
 
 
 def _with_findings(
-    tried: Iterable[Tried], catalogue: Catalogue, where: _InWorker
+    tried: Iterable[Tried], catalogue: Catalogue, where: _Framework
 ) -> Iterator[tuple[Trial, Attempt, Finding | None]]:
     """One program's faults that look alike are shrunk once, since they mostly are one."""
     found: dict[Any, Finding | None] = {}
@@ -189,9 +179,9 @@ def _with_findings(
             shrinker = TrialShrinker(trial, made, catalogue.routes, where.attempt)
             shrinker.shrink(reversed(shrunk))
             shrunk.append(shrinker.trial.program)
-            found[key] = (
-                where.describe(shrinker.trial, shrinker.made) if shrinker.confirm() else None
-            )
+            found[key] = None
+            if shrinker.confirm():
+                found[key] = where.call(describe_trial, where.branch, shrinker.trial, shrinker.made)
         slow = Attempt(Ending.ABSTAINED, "It was too slow, or did not fail again.")
         yield trial, made if found[key] else slow, found[key]
 

@@ -50,6 +50,7 @@ class Shrinker:
         self.outcome: Outcome | None = None
         self.is_flat = False
         self._tried: dict[StandaloneProgram, Outcome | None] = {}
+        self._circuits: dict[str, Circuit] = {}
         self._steps, self._most_tries = 0, _MOST_TRIES
         self._least_distance = 0.0
 
@@ -90,7 +91,9 @@ class Shrinker:
         return False
 
     def circuit(self) -> Circuit:
-        return self.dispatch.call(WITH_REFERENCE, _parse, self.program.text)
+        if (text := self.program.text) not in self._circuits:
+            self._circuits = {text: self.dispatch.call(WITH_REFERENCE, _parse, text)}
+        return self._circuits[text]
 
     def _is_wide(self) -> bool:
         return len(self.circuit().active_qubits) > self.dispatch.settings.limits.dense_qubits

@@ -5,7 +5,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from quantum_transforms.branches.compilers.oracle import PHASE
-from quantum_transforms.branches.compilers.protocol import BOUND, PASS, Attempt, Ending, Trial
+from quantum_transforms.branches.compilers.protocol import (
+    BOUND,
+    METHOD,
+    PASS,
+    Attempt,
+    Ending,
+    Trial,
+)
 from quantum_transforms.branches.compilers.tester import Tester
 from quantum_transforms.branches.registry import load_tester, version_text
 from quantum_transforms.circuit.qasm.structured_writer import write_structured
@@ -79,15 +86,13 @@ def _made_visible(
         longer = trial._replace(program=program)
         again = tester.attempt(longer)
         if (again.ending, again.culprit) == (made.ending, made.culprit):
-            right, seen = tester.outcomes(longer, again)
-            if seen and Histogram.of(seen).distance(Histogram.of(right)) > _VISIBLE:
-                return (
-                    longer,
-                    again,
-                    Histogram.of(right),
-                    Histogram.of(seen).likeliest(KEPT_OUTCOMES),
-                )
-    return trial, made, first, f"On a random input state: {observed}"
+            wanted, found = tester.outcomes(longer, again)
+            right = Histogram.of(wanted)
+            if found and (seen := Histogram.of(found)).distance(right) > _VISIBLE:
+                return longer, again, right, seen.likeliest(KEPT_OUTCOMES)
+    stage = trial.stages[made.stage]
+    is_from_zeros = stage.promise.zeros or stage.route.startswith(METHOD)
+    return trial, made, first, observed if is_from_zeros else f"On a random input state: {observed}"
 
 
 def _with_preparations(program: StructuredProgram) -> Iterator[StructuredProgram]:

@@ -125,7 +125,8 @@ class Trials:
         self, program: StructuredProgram, names: Sequence[str], changing: Sequence[str]
     ) -> Iterator[Tried]:
         inputs = int(self.random.random() < 0.8)
-        forms = {takes: self._as_taken(program, takes, inputs) for takes in Takes}
+        needed = {self.routes[name].takes for name in names}
+        forms = {takes: self._as_taken(program, takes, inputs) for takes in needed}
         for name in names:
             if name == SEQUENCE:
                 variants = [self._sequence(changing) for _ in range(_SEQUENCES)]

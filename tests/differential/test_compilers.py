@@ -8,6 +8,7 @@ import pytest
 from qiskit.transpiler import TransformationPass, passes
 
 from quantum_transforms import Settings
+from quantum_transforms.branches.compilers.own_passes import parse_own_pass
 from quantum_transforms.branches.compilers.protocol import Ending
 from quantum_transforms.branches.registry import load_tester
 from quantum_transforms.circuit.noise import NOISELESS
@@ -16,6 +17,7 @@ from quantum_transforms.differential.catalogue import catalogue_of, routes_of
 from quantum_transforms.differential.compiling import Search, search_compiler
 from quantum_transforms.differential.findings import absorb_aliases
 from quantum_transforms.differential.probing import StandaloneProgram
+from quantum_transforms.differential.trial_findings import describe_trial
 from quantum_transforms.differential.trials import Trials
 from quantum_transforms.runner.files import BeamStorage
 from quantum_transforms.stages.dispatch import Dispatch
@@ -48,6 +50,49 @@ def test_every_pass_of_qiskit_has_a_route_and_so_does_a_new_one(monkeypatch):
     kinds = [each for each in vars(passes).values() if isinstance(each, type)]
     assert all(f"pass:{k.__name__}" in routes for k in kinds if issubclass(k, TransformationPass))
     assert any("eagerly=True" in variant[-1].call for variant in routes["pass:BrandNew"].variants)
+
+
+SLIPPING = """
+import cirq, qrisp
+
+def in_cirq(circuit, *, context=None):
+    return len(circuit) + "1"
+
+def declines(circuit, *, context=None):
+    raise ValueError("only for Clifford circuits")
+
+in_qrisp = qrisp.CircuitPass(lambda circuit: circuit.data[99])
+"""
+
+
+@pytest.mark.parametrize(
+    ("branch", "name", "ending"),
+    [
+        ("cirq", "in_cirq", Ending.RAISED),
+        ("qrisp", "in_qrisp", Ending.RAISED),
+        ("cirq", "declines", Ending.ABSTAINED),
+    ],
+)
+def test_a_slip_in_a_users_pass_is_not_taken_for_a_refusal(write, branch, name, ending):
+    own = parse_own_pass(f"{write(f'{name}_slips.py', SLIPPING)}:{name}")
+    catalogue, _ = catalogue_of(branch, (own,))
+    trials = Trials(catalogue, [f"pass:{name}"], load_tester(branch).attempt, seed=1)
+    assert {made.ending for _, made in trials.of_given(structured(read(BELL)))} == {ending}
+
+
+def test_only_a_route_that_got_a_random_state_says_so(write):
+    source = "import cirq\ndef faint(circuit, *, context=None):\n"
+    source += "    return circuit + cirq.rx(0.01)(min(circuit.all_qubits()))\n"
+    source += "def from_zeros(circuit, *, context=None): return faint(circuit)\n"
+    settings = Settings(passes=[write("faint.py", source + "from_zeros.assumes_zeros = True")])
+    catalogue, _ = catalogue_of("cirq", settings.passes)
+    trials = Trials(catalogue, ["pass:faint", "pass:from_zeros"], load_tester("cirq").attempt, 1)
+    said = {
+        trial.route: describe_trial("cirq", trial, made, settings)["observed"]
+        for trial, made in trials.of_given(structured(read(BELL)))
+    }
+    assert said["pass:faint"].startswith("On a random input state: ")
+    assert said["pass:from_zeros"].startswith("Its final state is off by")
 
 
 def test_globs_choose_routes_in_any_case_and_by_branch():

@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Iterator
-from itertools import product
 from typing import Any
 
 import cirq
@@ -10,18 +9,18 @@ import cirq
 from quantum_transforms.branches.cirq import compiler_steps
 from quantum_transforms.branches.cirq.steps import TIDYING
 from quantum_transforms.branches.cirq.structured import IGNORED_TAG, Builder, cirq_library
-from quantum_transforms.branches.compilers.own_passes import promise_of
 from quantum_transforms.branches.compilers.protocol import (
     CHANGES_BY_DESIGN,
     EXACT,
     METHOD,
     PASS,
-    UP_TO_A_PHASE,
     Compiler,
     CompilerRoute,
+    OwnCall,
     Stage,
     Takes,
     binding_route,
+    control_calls,
     lacking,
     not_tried,
     route_of,
@@ -66,6 +65,7 @@ class CirqCompiler(Compiler):
     """Its transformers and decompositions keep a circuit only up to a global phase."""
 
     steps = (compiler_steps,)
+    definitions = _DEFINITIONS
     imports = ("import sympy", "from math import pi")
     refusals = (ValueError, TypeError, NotImplementedError)
     behind = {  # noqa: RUF012
@@ -83,12 +83,10 @@ class CirqCompiler(Compiler):
         transformers = {PASS + name: _route(name, *rest) for name, *rest in _transformers()}
         return transformers | _routing() | _protocols() | binding_route(20) | _simulators()
 
-    def own_route(self, name: str, given: object, python: str) -> CompilerRoute | None:
+    def own_call(self, given: object, python: str) -> OwnCall | None:
         if not _is_transformer(given):
             return None
-        call = f"Compiled({python}{'()' * inspect.isclass(given)}(circuit))"
-        promise = promise_of(given, UP_TO_A_PHASE)
-        return route_of(name, [call], promise, cost=2, rests_on=(_DEFINITIONS,))[name]
+        return OwnCall(f"Compiled({python}{'()' * inspect.isclass(given)}(circuit))", cost=2)
 
 
 def _parameters(given: Any) -> list[inspect.Parameter]:
@@ -155,7 +153,7 @@ def _protocols() -> dict[str, CompilerRoute]:
     json = "Compiled(cirq.read_json(json_text=cirq.to_json(circuit)))"
     inverse = "Compiled(circuit + cirq.inverse(circuit) + circuit)"
     powers = [f"powers(op, {exponents})" for exponents in ("0.5, 0.5", "2, -1", "0.25, 0.75")]
-    controls = [f"under_control(op, {v}, {met})" for v, met in product((1, 0), (True, False))]
+    controls = control_calls("under_control(op, {})")
     bound = [
         f"Compiled(cirq.{each}(circuit, eject_parameterized=True))"
         for each in ("eject_z", "eject_phased_paulis")

@@ -18,6 +18,7 @@ from quantum_transforms.branches.compilers.spelling import (
 )
 from quantum_transforms.circuit import structured
 from quantum_transforms.circuit.model import Barrier, Clause, Measure, Reset
+from quantum_transforms.circuit.qasm.structured_writer import operands
 from quantum_transforms.circuit.structured import (
     Block,
     BlockKind,
@@ -135,7 +136,7 @@ class Builder:
             return self._operations(measures)
         is_joint = _JOINT in self.styles and bits == list(range(bits[0], bits[0] + len(bits)))
         groups = [(qubits, bits[0])] if is_joint else [([m.qubit], m.clbit) for m in measures]
-        reads = [f"cirq.measure({_operands(on)}, key='c{bit}')" for on, bit in groups]
+        reads = [f"cirq.measure({operands(on)}, key='c{bit}')" for on, bit in groups]
         if _INVERTED not in self.styles:
             return reads
         return [f"cirq.X(q[{qubits[0]}])", f"{reads[0][:-1]}, invert_mask=(True,))", *reads[1:]]
@@ -152,7 +153,7 @@ class Builder:
                 yield from self._block(each)
 
     def _call(self, call: Call) -> str:
-        targets = _operands(call.targets)
+        targets = operands(call.targets)
         parts = ", ".join(self._call(each.on(call.targets)) for each in call.body)
         if call.name == structured.MATRIX_GATE:
             matrix = f"cirq.Circuit({parts}).unitary(qubit_order=[{targets}])"
@@ -167,7 +168,7 @@ class Builder:
         if call.power != 1:
             operation = f"({operation} ** {call.power})"
         for layer in call.control_layers(self.styles):
-            controls, values = _operands(call.qubits[layer]), list(call.controls[layer])
+            controls, values = operands(call.qubits[layer]), list(call.controls[layer])
             operation += f".controlled_by({controls}, control_values={values})"
         return operation
 
@@ -183,10 +184,6 @@ class Builder:
         for clause, body in ((block.clause, block.body), (opposite, block.otherwise)):
             for operation in self._operations(body):
                 yield f"{operation}.with_classical_controls({_condition(clause)})"
-
-
-def _operands(qubits: Iterable[int]) -> str:
-    return ", ".join(f"q[{qubit}]" for qubit in qubits)
 
 
 def _condition(clause: Clause) -> str:

@@ -72,6 +72,11 @@ def route_of(
     return {name: CompilerRoute(variants, **fields)}
 
 
+def control_calls(call: str) -> list[str]:
+    """`call` with a closed and an open control, each of them met and not met."""
+    return [call.format(f"{value}, {is_met}") for value in (1, 0) for is_met in (True, False)]
+
+
 def binding_route(cost: float) -> dict[str, CompilerRoute]:
     """It does nothing, and so tests the binding of parameters that `meaning` does."""
     return route_of(BOUND, ["Compiled(circuit)"], EXACT, cost=cost, takes=Takes.SYMBOLS)
@@ -140,6 +145,14 @@ class OwnPass(NamedTuple):
         return f"{where}:{self.name}" if self.name else where
 
 
+class OwnCall(NamedTuple):
+    """How a user's pass is run, as in `Stage`."""
+
+    call: str
+    cost: float = 1
+    parts: str = ""
+
+
 class Compiler(ABC):
     """A framework's side of these tests. All that it runs is Python text, which a script repeats.
 
@@ -148,6 +161,10 @@ class Compiler(ABC):
     """
 
     steps: ClassVar[Sequence[ModuleType]]
+    definitions: ClassVar[str]
+    """The route that does no more than replace gates by their definitions."""
+    promise: ClassVar[Promise] = UP_TO_A_PHASE
+    """What its passes keep, as a rule."""
     imports: ClassVar[Sequence[str]] = ()
     refusals: ClassVar[tuple[type[BaseException], ...]] = ()
     """The errors by which it says that it does not take a circuit."""
@@ -175,6 +192,6 @@ class Compiler(ABC):
     def build(self, program: StructuredProgram) -> list[str]:
         """Lines that set `circuit`, and `values` to those of its parameters."""
 
-    def own_route(self, name: str, given: object, python: str) -> CompilerRoute | None:
-        """The route of a user's pass, which `python` gives. None if it is no pass of this kind."""
-        return None
+    @abstractmethod
+    def own_call(self, given: object, python: str) -> OwnCall | None:
+        """For a user's pass, which `python` gives. None if it is no pass of this framework."""

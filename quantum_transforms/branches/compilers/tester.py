@@ -20,6 +20,7 @@ from quantum_transforms.branches.compilers.protocol import (
     Compiler,
     CompilerRoute,
     Ending,
+    OwnCall,
     OwnPass,
     Stage,
     Takes,
@@ -32,6 +33,10 @@ from quantum_transforms.branches.compilers.time_limit import OutOfTime, time_lim
 from quantum_transforms.branches.standalone import standalone
 from quantum_transforms.circuit.structured import SYMBOLS, StructuredProgram
 from quantum_transforms.errors import describe
+
+# Code fails in these ways on what it was not written for, such as an option that is left out.
+_UNPREPARED = (ImportError, AttributeError, TypeError)
+_SLIPS = (AttributeError, TypeError, LookupError, NameError, ArithmeticError, AssertionError)
 
 _SAME_HASHES = """\
 # What some passes do depends on the order of a set, so this is the one that showed the fault.
@@ -80,18 +85,21 @@ class Tester:
 
     def own_routes(self, own: OwnPass) -> dict[str, CompilerRoute]:
         """Those of a user's passes that are this framework's."""
-        routes = {}
-        for name, given, python in own_passes.candidates(own):
-            route = self.compiler.own_route(PASS + name, given, python)
-            if route and own_passes.needs_arguments(given):
-                route = not_tried("Its class needs arguments. Name an instance of it.")
-            if route:
-                needs_measurement = getattr(given, "keeps_only_outcomes", False)
-                routes[PASS + name] = (
-                    route._replace(takes=Takes.MEASURED) if needs_measurement else route
-                )
+        routes = {
+            PASS + name: self._own_route(PASS + name, given, run)
+            for name, given, python in own_passes.candidates(own)
+            if (run := self.compiler.own_call(given, python))
+        }
         self._own |= routes.keys()
         return routes
+
+    def _own_route(self, name: str, given: object, run: OwnCall) -> CompilerRoute:
+        if own_passes.needs_arguments(given):
+            return not_tried("Its class needs arguments. Name an instance of it.")
+        promise = own_passes.promise_of(given, self.compiler.promise)
+        takes = Takes.MEASURED if getattr(given, "keeps_only_outcomes", False) else Takes.ANY
+        variant = (Stage(name, run.call, promise, run.parts),)
+        return CompilerRoute((variant,), run.cost, takes, (self.compiler.definitions,))
 
     def attempt(self, trial: Trial) -> Attempt:
         with warnings.catch_warnings(action="ignore"):
@@ -164,11 +172,10 @@ class Tester:
             )
         if isinstance(error, NoMeaningError):
             return Attempt(Ending.ABSTAINED, f"It cannot be checked: {error}")
-        # Code fails in these ways on what it was not written for, such as an option left out. But
-        # a user's pass has no options, and must take plain gates.
+        # A user's pass has no options, and must take plain gates or decline them on purpose.
         must_take_it = route in self._own and trial.program.is_plain and not index
-        unprepared = () if must_take_it else (AttributeError, TypeError)
-        if isinstance(error, (ImportError, *unprepared, *self.compiler.refusals)):
+        is_slip = must_take_it and isinstance(error, _SLIPS)
+        if not is_slip and isinstance(error, (*_UNPREPARED, *self.compiler.refusals)):
             return Attempt(Ending.ABSTAINED, describe(error))
         return Attempt(Ending.RAISED, describe(error), route, index)
 

@@ -1,24 +1,23 @@
 """PennyLane's routes through its transforms and devices."""
 
 import inspect
-from itertools import product
 from typing import Any
 
 import pennylane as qml
 
 from quantum_transforms.branches.compilers.oracle import Promise
-from quantum_transforms.branches.compilers.own_passes import promise_of
 from quantum_transforms.branches.compilers.protocol import (
     APPROXIMATES,
     CHANGES_BY_DESIGN,
     EXACT,
     METHOD,
     PASS,
-    UP_TO_A_PHASE,
     Compiler,
     CompilerRoute,
+    OwnCall,
     Stage,
     Takes,
+    control_calls,
     lacking,
     not_tried,
     route_of,
@@ -64,6 +63,7 @@ class PennyLaneCompiler(Compiler):
     """Its programs measure only at the end. Its transforms keep a tape up to a global phase."""
 
     steps = (compiler_steps,)
+    definitions = _DEFINITIONS
     imports = ("from math import pi",)
     refusals = (
         *(ValueError, TypeError, KeyError, NotImplementedError),
@@ -87,7 +87,7 @@ class PennyLaneCompiler(Compiler):
             "power": [
                 f"[qml.pow(op, z, lazy=False) for z in {each}]" for each in ((2, -1), (3, -2))
             ],
-            "control": [f"under_control(op, {v}, {m})" for v, m in product((1, 0), (True, False))],
+            "control": control_calls("under_control(op, {})"),
         }
         for name, listed in replacements.items():
             calls = [f"each_replaced(circuit, lambda op: {each})" for each in listed]
@@ -100,11 +100,10 @@ class PennyLaneCompiler(Compiler):
             routes |= route_of(METHOD + device, calls, cost=8, takes=Takes.INPUT, rests_on=rests_on)
         return routes
 
-    def own_route(self, name: str, given: object, python: str) -> CompilerRoute | None:
+    def own_call(self, given: object, python: str) -> OwnCall | None:
         if not isinstance(given, _TRANSFORM):
             return None
-        call, promise = f"transformed(circuit, {python})", promise_of(given, UP_TO_A_PHASE)
-        return route_of(name, [call], promise, cost=3, rests_on=(_DEFINITIONS,))[name]
+        return OwnCall(f"transformed(circuit, {python})", cost=3)
 
 
 def _route(name: str, given: Any) -> CompilerRoute:

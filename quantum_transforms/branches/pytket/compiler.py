@@ -2,22 +2,21 @@
 
 import inspect
 import re
-from itertools import product
 
 from pytket import passes
 
-from quantum_transforms.branches.compilers.own_passes import promise_of
 from quantum_transforms.branches.compilers.protocol import (
     APPROXIMATES,
     CHANGES_BY_DESIGN,
     EXACT,
     PASS,
-    UP_TO_A_PHASE,
     Compiler,
     CompilerRoute,
+    OwnCall,
     Stage,
     Takes,
     binding_route,
+    control_calls,
     lacking,
     not_tried,
     route_of,
@@ -57,6 +56,7 @@ class PytketCompiler(Compiler):
     """No pass promises to keep the global phase."""
 
     steps = (compiler_steps,)
+    definitions = _DEFINITIONS
     imports = (
         "from math import pi",
         "import sympy",
@@ -76,7 +76,7 @@ class PytketCompiler(Compiler):
 
     def routes(self) -> dict[str, CompilerRoute]:
         of_gates = {"takes": Takes.GATES, "rests_on": (_DEFINITIONS,)}
-        controls = [f"under_control(circuit, {v}, {m})" for v, m in product((1, 0), (True, False))]
+        controls = control_calls("under_control(circuit, {})")
         listed = sorted(vars(passes).items())
         return (
             {PASS + name: _route(name, maker) for name, maker in listed if _signature(maker)}
@@ -86,11 +86,10 @@ class PytketCompiler(Compiler):
             | route_of("control", controls, EXACT, cost=20, **of_gates)
         )
 
-    def own_route(self, name: str, given: object, python: str) -> CompilerRoute | None:
+    def own_call(self, given: object, python: str) -> OwnCall | None:
         if not isinstance(given, passes.BasePass):
             return None
-        call, promise = f"run_pass(circuit, {python})", promise_of(given, UP_TO_A_PHASE)
-        return route_of(name, [call], promise, cost=3, rests_on=(_DEFINITIONS,))[name]
+        return OwnCall(f"run_pass(circuit, {python})", cost=3)
 
 
 def _signature(maker: object) -> re.Match[str] | None:

@@ -11,17 +11,18 @@ from qiskit.transpiler.preset_passmanagers.plugin import list_stage_plugins
 from qiskit_aer import AerSimulator
 
 from quantum_transforms.branches.compilers.oracle import Promise
-from quantum_transforms.branches.compilers.own_passes import promise_of
 from quantum_transforms.branches.compilers.protocol import (
     EXACT,
     METHOD,
     PASS,
     Compiler,
     CompilerRoute,
+    OwnCall,
     Stage,
     Takes,
     Variant,
     binding_route,
+    control_calls,
     route_of,
 )
 from quantum_transforms.branches.qiskit import compiler_meaning, compiler_steps
@@ -57,6 +58,8 @@ _STATES = {
 
 class QiskitCompiler(Compiler):
     steps = (compiler_steps, compiler_meaning)
+    definitions = DEFINITIONS
+    promise = EXACT
     imports = (
         *IMPORTS,
         "from math import pi",
@@ -75,18 +78,15 @@ class QiskitCompiler(Compiler):
     def routes(self) -> dict[str, CompilerRoute]:
         return pass_routes() | _pipelines() | _circuit_methods() | binding_route(3) | _simulators()
 
-    def own_route(self, name: str, given: object, python: str) -> CompilerRoute | None:
-        promise = promise_of(given, EXACT)
+    def own_call(self, given: object, python: str) -> OwnCall | None:
         if inspect.isclass(given) and issubclass(given, TransformationPass):
-            stage = Stage(name, f"run_passes(circuit, {python}())", promise)
-        elif isinstance(given, TransformationPass):
-            stage = Stage(name, f"run_passes(circuit, {python})", promise)
-        elif isinstance(given, PassManager):
+            return OwnCall(f"run_passes(circuit, {python}())")
+        if isinstance(given, TransformationPass):
+            return OwnCall(f"run_passes(circuit, {python})")
+        if isinstance(given, PassManager):
             parts = f"passes_run(circuit, {python})"
-            stage = Stage(name, f"run_manager(circuit, {python})", promise, parts)
-        else:
-            return None
-        return CompilerRoute(((stage,),), rests_on=(DEFINITIONS,))
+            return OwnCall(f"run_manager(circuit, {python})", parts=parts)
+        return None
 
 
 def _presets(level: int, shape: str | None, bases: tuple[str, ...]) -> Iterator[Variant]:
@@ -131,8 +131,8 @@ def _circuit_methods() -> dict[str, CompilerRoute]:
     inverses = ["undone_and_redone(circuit)", "undone_and_redone(circuit, annotated=True)"]
     powers = [f"in_powers(bound(circuit, values), {each})" for each in ("0.5, 0.5", "2, -1")]
     controls = [
-        f"under_control(circuit, {value}, {is_met}, {whole})"
-        for value, is_met, whole in product((1, 0), (True, False), (False, True))
+        *control_calls("under_control(circuit, {}, False)"),
+        *control_calls("under_control(circuit, {}, True)"),
     ]
     of_gates = {"takes": Takes.GATES, "rests_on": (DEFINITIONS,)}
     return (

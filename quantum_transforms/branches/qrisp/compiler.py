@@ -1,19 +1,18 @@
 """Qrisp's routes through its circuit passes."""
 
 import inspect
-from itertools import product
 
 import qrisp
 
 from quantum_transforms.branches.compilers.oracle import Promise
-from quantum_transforms.branches.compilers.own_passes import promise_of
 from quantum_transforms.branches.compilers.protocol import (
     EXACT,
     PASS,
-    UP_TO_A_PHASE,
     Compiler,
     CompilerRoute,
+    OwnCall,
     Takes,
+    control_calls,
     lacking,
     route_of,
 )
@@ -39,6 +38,7 @@ _NO_PASSES = ("visualize", "is_toffoli")
 
 class QrispCompiler(Compiler):
     steps = (compiler_steps,)
+    definitions = _DEFINITIONS
     imports = (
         "from math import pi",
         "from qrisp.circuit import pass_management",
@@ -55,7 +55,7 @@ class QrispCompiler(Compiler):
 
     def routes(self) -> dict[str, CompilerRoute]:
         of_gates = {"takes": Takes.GATES, "rests_on": (_DEFINITIONS,)}
-        controls = [f"under_control(circuit, {v}, {m})" for v, m in product((1, 0), (True, False))]
+        controls = control_calls("under_control(circuit, {})")
         return (
             route_of(_DEFINITIONS, ["Compiled(circuit.transpile())"], cost=4)
             | _passes()
@@ -63,11 +63,10 @@ class QrispCompiler(Compiler):
             | route_of("control", controls, EXACT, cost=10, **of_gates)
         )
 
-    def own_route(self, name: str, given: object, python: str) -> CompilerRoute | None:
+    def own_call(self, given: object, python: str) -> OwnCall | None:
         if not isinstance(given, getattr(qrisp, "CircuitPass", ())):
             return None
-        call, promise = f"Compiled({python}(circuit.copy()))", promise_of(given, UP_TO_A_PHASE)
-        return route_of(name, [call], promise, cost=4, rests_on=(_DEFINITIONS,))[name]
+        return OwnCall(f"Compiled({python}(circuit.copy()))", cost=4)
 
 
 def _passes() -> dict[str, CompilerRoute]:

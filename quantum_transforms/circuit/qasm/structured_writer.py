@@ -40,11 +40,11 @@ def _lines(statements: Iterable[Statement], expand: Expansion) -> Iterator[str]:
         elif isinstance(each, Reset):
             yield f"reset q[{each.qubit}];"
         elif isinstance(each, Barrier):
-            yield f"barrier {_operands(each.qubits)};"
+            yield f"barrier {operands(each.qubits)};"
         elif isinstance(each, Block):
             yield from _block(each, expand)
         elif each.template or each.power % 1:
-            yield f"// What follows is {each.name} on {_operands(each.qubits)}, in standard gates."
+            yield f"// What follows is {each.name} on {operands(each.qubits)}, in standard gates."
             yield from _lines(expand(each), expand)
         elif each.body:
             yield from _lines(inlined(each), expand)
@@ -57,7 +57,7 @@ def _gate(call: Call) -> str:
     if call.power != 1:
         words.append("inv" if call.power == -1 else f"pow({call.power:g})")
     angles = f"({', '.join(map(repr, call.angles))})" if call.angles else ""
-    return f"{' @ '.join([*words, call.name])}{angles} {_operands(call.qubits)};"
+    return f"{' @ '.join([*words, call.name])}{angles} {operands(call.qubits)};"
 
 
 def _block(block: Block, expand: Expansion) -> Iterator[str]:
@@ -78,5 +78,5 @@ def _test(clause: Clause) -> str:
     return matches if clause.equal else f"!({matches})"
 
 
-def _operands(qubits: Iterable[int]) -> str:
+def operands(qubits: Iterable[int]) -> str:
     return ", ".join(f"q[{qubit}]" for qubit in qubits)
