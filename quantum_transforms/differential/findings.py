@@ -17,6 +17,7 @@ from quantum_transforms.differential.routing import WITH_REFERENCE
 from quantum_transforms.differential.scripts import write_script
 from quantum_transforms.differential.shrinking import Shrinker
 from quantum_transforms.differential.structured_simplifications import PLAIN_GATES
+from quantum_transforms.differential.trial_findings import AFTER_OTHERS
 from quantum_transforms.records.finding import KEPT_OUTCOMES, FaultKind, Finding, finding_id
 from quantum_transforms.seeds import digest
 from quantum_transforms.settings import Settings
@@ -49,9 +50,11 @@ def merge_findings(findings: Iterable[Finding]) -> Finding:
     return _joined(min(listed, key=_size), listed)
 
 
-def _size(finding: Finding) -> tuple[int, int, str, int, str]:
+def _size(finding: Finding) -> tuple[bool, int, int, str, int, str]:
+    """Other passes may make many gates of one, so what a pass gets wrong alone is plainer."""
     qasm, python = finding["qasm"], finding["python"]
-    return finding["gates"], len(qasm), qasm, len(python), python
+    is_indirect = AFTER_OTHERS in finding["features"]
+    return is_indirect, finding["gates"], len(qasm), qasm, len(python), python
 
 
 def _joined(kept: Finding, findings: Sequence[Finding]) -> Finding:

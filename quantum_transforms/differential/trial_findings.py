@@ -38,7 +38,7 @@ KIND_OF_ENDING = {
     Ending.RAISED: FaultKind.REFUSED,
 }
 
-_AFTER_OTHERS = "after other passes"
+AFTER_OTHERS = "after other passes"
 _VISIBLE = 0.01
 
 
@@ -49,11 +49,11 @@ def describe_trial(branch: str, trial: Trial, made: Attempt, settings: Settings)
     features, cause = _features(trial, made)
     name = branch, made.culprit, kind.value
     # What a pass gets wrong only within a pipeline is taken for what it gets wrong alone, if any.
-    indirect = finding_id(name, [_AFTER_OTHERS, made.symptom == PHASE])
+    indirect = finding_id(name, [AFTER_OTHERS, made.symptom == PHASE])
     # A pass that loses the phase mostly does so on many programs.
     is_common = made.is_indirect or (made.symptom == PHASE and made.culprit.startswith(PASS))
     aliases = [indirect] * (made.ending is Ending.WRONG and not is_common)
-    features += [_AFTER_OTHERS] * made.is_indirect
+    features += [AFTER_OTHERS] * made.is_indirect
     trial, made, expected, observed = _made_visible(trial, made, tester)
     title = f"# {kind} in {version or branch}, route {made.culprit}: {', '.join(features)}."
     title += "\n# The program and the route are at the end. All before them is the check."

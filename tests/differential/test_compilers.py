@@ -15,7 +15,7 @@ from quantum_transforms.circuit.noise import NOISELESS
 from quantum_transforms.circuit.restructuring import structured
 from quantum_transforms.differential.catalogue import catalogue_of, routes_of
 from quantum_transforms.differential.compiling import Search, search_compiler
-from quantum_transforms.differential.findings import absorb_aliases
+from quantum_transforms.differential.findings import absorb_aliases, merge_findings
 from quantum_transforms.differential.probing import StandaloneProgram
 from quantum_transforms.differential.trial_findings import describe_trial
 from quantum_transforms.differential.trials import Trials
@@ -125,6 +125,13 @@ def test_a_fault_that_is_reached_by_a_longer_way_joins_the_plain_one():
     listed = [finding("a", ["crx"], "b"), finding("b", ["h"], "old"), finding("c", ["crx", "if"])]
     (joined,) = absorb_aliases(listed)
     assert (joined["id"], joined["aliases"], joined["routes"]) == ("a", ["b", "c", "old"], [*"abc"])
+
+
+def test_a_merged_finding_shows_what_its_pass_gets_wrong_alone():
+    texts = {"qasm": "", "python": ""}
+    alone = finding("a", ["rx", "global phase"]) | texts | {"gates": 2}
+    within = finding("a", ["ccx", "global phase", "after other passes"]) | texts | {"gates": 1}
+    assert merge_findings([within, alone])["features"] == ["rx", "global phase"]
 
 
 def test_faults_that_share_only_common_features_stay_apart():
