@@ -5,7 +5,7 @@ COPY setup.py pyproject.toml README.md constraints.txt /tmp/package/
 COPY pipelines /tmp/package/pipelines
 COPY quantum_transforms /tmp/package/quantum_transforms
 COPY schemas /tmp/package/schemas
-RUN pip install --no-cache-dir --constraint /tmp/package/constraints.txt "/tmp/package[gcp]" \
+RUN pip install --no-cache-dir --constraint /tmp/package/constraints.txt "/tmp/package[aws,gcp]" \
     && rm -r /tmp/package
 
 # Beam would otherwise start each worker in a fresh environment of its own.

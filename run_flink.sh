@@ -1,21 +1,16 @@
 #!/usr/bin/env bash
-# Runs the mutation pipeline on a local Flink cluster with parallelism 2. It needs Java and Maven.
+# Runs a pipeline on a local Flink cluster with parallelism 2. It needs Java and Maven.
+# usage: ./run_flink.sh [mutation|differential] [OPTIONS]
+# The command moves itself into a network namespace, where no other machine can reach its ports.
 set -euo pipefail
 source "$(dirname "$0")/scripts/environment.sh"
-for tool in java mvn; do
-  if ! command -v "$tool" >/dev/null; then
-    echo "error: $tool is not installed. Flink needs Java 17 and Maven." >&2
-    exit 2
-  fi
-done
+ensure_flink_jars
 if [ -n "${QUANTUM_TRANSFORMS_PYTHON:-}" ]; then python=$QUANTUM_TRANSFORMS_PYTHON; else ensure_environment; fi
 
-jar=$root/flink/target/job-server.jar
-if [ ! "$jar" -nt "$root/flink/pom.xml" ]; then
-  echo "Assembling Beam's Flink job server with Maven. This happens once." >&2
-  mvn --batch-mode --quiet --file "$root/flink/pom.xml" clean package >&2
-fi
+pipeline=mutation
+case "${1:-}" in mutation | differential) pipeline=$1 && shift ;; esac
 
 export FLINK_CONF_DIR=$root/flink/conf
-exec "$python" -m pipelines.mutation --runner=FlinkRunner '--flink_master=[local]' --parallelism=2 \
-  --environment_type=LOOPBACK --flink_job_server_jar="$jar" "$@"
+exec "$python" -m "pipelines.$pipeline" --runner=FlinkRunner '--flink_master=[local]' \
+  --flink_version=1.20 --flink_job_server_jar="$root/flink/target/job-server.jar" \
+  --parallelism=2 --environment_type=LOOPBACK "$@"

@@ -1,22 +1,15 @@
-"""Time and memory at ten times the rows, gates and mutants; and the bytes that Beam shuffles.
+"""Time and memory at ten times the rows, gates and mutants.
 
 python -m benchmarks.growth
 """
 
-import contextlib
-import io
 import json
 import tempfile
 from pathlib import Path
 from random import Random
-from unittest import mock
 
-from apache_beam.runners.portability.fn_api_runner.execution import GroupingBuffer
-
-from benchmarks.command import measure, write_programs
+from benchmarks.command import measure
 from benchmarks.timing import print_heading, print_row
-from pipelines import mutation
-from quantum_transforms import RunResult
 
 
 def random_program(path, gates):
@@ -37,31 +30,12 @@ def jobs(folder, factor):
     yield f"{len(many)} programs", ("--programs", *many)
 
 
-def shuffle(folder):
-    """Every GroupByKey of the in-process runner, a Reshuffle's too, goes through this buffer."""
-    circuits = write_programs(folder / "mixed", [f"qaoa:{n}" for n in (4, 6, 8, 10, 12, 14)])
-    flags = ["--programs", str(folder / "mixed"), "--output", str(folder), "--run_id", "shuffle"]
-    with (
-        mock.patch.object(
-            GroupingBuffer, "append", autospec=True, side_effect=GroupingBuffer.append
-        ) as append,
-        contextlib.redirect_stdout(io.StringIO()),
-    ):
-        mutation.main(flags)
-    shuffled = sum(len(call.args[1]) for call in append.call_args_list)
-    written = sum(path.stat().st_size for path in (folder / "shuffle").glob("*.avro"))
-    mutants = RunResult(folder / "shuffle").summary["mutation"]["mutants"]
-    print(f"\n{len(circuits)} programs of 4 to 14 qubits, with {mutants:,} mutants:")
-    print(f"{shuffled:,} bytes shuffled, and {written:,} bytes of Avro written")
-
-
 def main(folder):
     print_heading("Job", "Mutants", "Seconds", "MiB, all processes")
     for factor in (1, 10):
         for name, flags in jobs(folder, factor):
             run = measure(*flags)
             print_row(name, f"{run.mutants:,}", f"{run.seconds:.1f}", f"{run.total_megabytes:,}")
-    shuffle(folder)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,7 @@
-<!-- Beam's Flink job server, assembled from its libraries: a small jar that names them all. -->
+<!--
+  Beam's Flink runner, assembled from its libraries. job-server.jar names them all, and runs on
+  this machine. job-server-cluster.jar holds all but Flink's own, and is uploaded to a cluster.
+-->
 <project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>quantum-transforms</groupId>
@@ -44,6 +47,39 @@
             </manifestEntries>
           </archive>
         </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <version>3.6.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals><goal>shade</goal></goals>
+            <configuration>
+              <outputFile>${project.build.directory}/job-server-cluster.jar</outputFile>
+              <artifactSet>
+                <excludes>
+                  <exclude>org.apache.flink:*</exclude>
+                  <exclude>org.slf4j:*</exclude>
+                  <exclude>com.esotericsoftware.*:*</exclude>
+                </excludes>
+              </artifactSet>
+              <filters>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/*.SF</exclude>
+                    <exclude>META-INF/*.DSA</exclude>
+                    <exclude>META-INF/*.RSA</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+              </transformers>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

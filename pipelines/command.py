@@ -6,22 +6,29 @@ import os
 import re
 import signal
 import sys
+import threading
 import traceback
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
-from quantum_transforms.errors import RunFailedError, UsageError
+from quantum_transforms.errors import OpenPortsError, RunFailedError, UsageError
+from quantum_transforms.isolation import OPT_IN, isolated
 from quantum_transforms.settings import Settings
 from quantum_transforms.stages.dispatch import preload
 from quantum_transforms.workers.pool import close_shared_workers
 
 OK, UNDER_THRESHOLD, BAD_USAGE, NOT_TRUSTWORTHY, UNFINISHED, INTERRUPTED = 0, 1, 2, 3, 4, 130
 
+_process_is_ours = threading.Event()
+
 
 def exit_code(command: Callable[[], int]) -> int:
     """Runs a command, and turns what users can cause into one message and a code."""
     try:
         return command()
+    except OpenPortsError as error:
+        print(f"error: {error}, {_restart_isolated()}. {OPT_IN}", file=sys.stderr)
+        return BAD_USAGE
     except UsageError as error:
         print(f"error: {error}", file=sys.stderr)
         return BAD_USAGE
@@ -38,6 +45,17 @@ def exit_code(command: Callable[[], int]) -> int:
         return INTERRUPTED
 
 
+def _restart_isolated() -> str:
+    """Returns only if it cannot, and says why."""
+    if not _process_is_ours.is_set():
+        return "which only a command of its own can enter"
+    if command := isolated([sys.executable, *sys.orig_argv[1:]]):
+        close_shared_workers()
+        sys.stdout.flush()
+        os.execvp(command[0], command)
+    return "and this system gives none: `unshare --user --map-root-user --net true` fails"
+
+
 def show(printer: Callable[..., None], *arguments: object) -> None:
     """Prints a summary. If nobody is reading, Rich would exit with a code of its own."""
     from rich.console import Console
@@ -52,7 +70,11 @@ def _notes(error: BaseException) -> list[str]:
 
 def run_and_exit(main: Callable[[], int]) -> NoReturn:
     """The whole life of a command's process."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    _process_is_ours.set()
+    # A job on a cluster must be cancelled too when the terminal closes, unless under `nohup`.
+    for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
     try:
         code = main()
     except Exception:
@@ -60,7 +82,8 @@ def run_and_exit(main: Callable[[], int]) -> NoReturn:
         traceback.print_exc()
         code = UNFINISHED
     finally:
-        close_shared_workers()
+        with contextlib.suppress(KeyboardInterrupt):
+            close_shared_workers()
     if code not in (UNFINISHED, INTERRUPTED):
         sys.exit(code)
     # Beam's threads and processes may be waiting for a worker that will never answer.

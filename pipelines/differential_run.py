@@ -11,6 +11,7 @@ from quantum_transforms.differential.checking import checked_routes
 from quantum_transforms.differential.sources import generated_cases
 from quantum_transforms.records.summary import Summary
 from quantum_transforms.report.differential_terminal import print_differential_summary
+from quantum_transforms.runner.avro_sink import encode_blocks
 from quantum_transforms.runner.files import BeamStorage
 from quantum_transforms.runner.launch import Launch
 from quantum_transforms.runner.runners import beam_options
@@ -19,8 +20,9 @@ from quantum_transforms.stages.dispatch import Dispatch
 from quantum_transforms.stages.reading import load_cases
 from quantum_transforms.store.checkpoints import Checkpoints
 from quantum_transforms.store.findings import conclude_differential, read_baseline
-from quantum_transforms.transforms.differential import RunDifferentialTest, WriteFindings
-from quantum_transforms.transforms.writing import WriteResults
+from quantum_transforms.store.run_folder import FINDING_FILES
+from quantum_transforms.transforms.differential import RunDifferentialTest
+from quantum_transforms.transforms.writing import ResultBlocks
 
 
 def run(
@@ -47,10 +49,10 @@ def run(
     if settings.routes or settings.passes or is_elsewhere:
         checked_routes(Dispatch(settings, storage))
 
-    def graph(programs: Any, folder: str, checkpoints: Checkpoints) -> None:
+    def graph(programs: Any, _folder: str, checkpoints: Checkpoints) -> dict[str, Any]:
         batches, findings = programs | RunDifferentialTest(settings, checkpoints)
-        batches | WriteResults(folder)
-        findings | WriteFindings(folder)
+        blocks = findings | "Encode findings" >> encode_blocks("finding")
+        return {FINDING_FILES: blocks, **(batches | ResultBlocks())}
 
     launch = Launch(
         "differential", settings, cases, runner_options, destination_of(options), baseline=baseline

@@ -11,7 +11,8 @@ from quantum_transforms.settings import Destination, Settings
 
 _BEAM_HELP = (
     "Any other flag goes to Beam: --runner (default DirectRunner), --flink_master, --project and "
-    "the rest. Exit codes: 0 all is well; 1 the score is under --fail_under; 2 bad usage, nothing "
+    "the rest; docs/scale.md has those for a cluster, with --shared_folder and --allow_open_ports. "
+    "Exit codes: 0 all is well; 1 the score is under --fail_under; 2 bad usage, nothing "
     "ran; 3 a control dissented or a case ended in ERROR; 4 the run did not finish."
 )
 

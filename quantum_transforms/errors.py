@@ -18,6 +18,10 @@ class UsageError(ValueError):
     """
 
 
+class OpenPortsError(UsageError):
+    """The run would open ports to other machines, and needs no network."""
+
+
 class ProgramError(ValueError):
     """One program is invalid, empty or past a limit. It costs that case alone."""
 

@@ -13,11 +13,11 @@ from quantum_transforms.store.checkpoints import Checkpoints
 from quantum_transforms.store.run_folder import RunFolder
 from quantum_transforms.store.summary import conclude_mutation
 from quantum_transforms.transforms.mutation import RunMutationTest
-from quantum_transforms.transforms.suites import WriteSuites
+from quantum_transforms.transforms.suites import SuiteBlocks
 from quantum_transforms.transforms.writing import (
+    ExportErrorBlocks,
     ExportMutants,
-    WriteExportErrors,
-    WriteResults,
+    ResultBlocks,
 )
 
 
@@ -30,15 +30,16 @@ def run_mutation(
 ) -> RunFolder | None:
     """Returns the run's folder; None after a dry run."""
 
-    def graph(listed: Any, folder: str, checkpoints: Checkpoints) -> None:
+    def graph(listed: Any, folder: str, checkpoints: Checkpoints) -> dict[str, Any]:
         batches = listed | RunMutationTest(settings, checkpoints)
-        batches | WriteSuites(folder, settings)
+        blocks: dict[str, Any] = batches | SuiteBlocks(folder, settings, checkpoints)
         if export:
             batches = batches | ExportMutants(export, settings)
-            batches | WriteExportErrors(folder)
-        batches | WriteResults(folder)
+            blocks |= batches | ExportErrorBlocks()
+        return blocks | (batches | ResultBlocks())
 
-    launch = Launch("mutation", settings, cases, runner_options, destination)
+    written = {"--export_mutants": export.folder} if export else {}
+    launch = Launch("mutation", settings, cases, runner_options, destination, written)
     outdated = export.check_folder(cases) if export and not launch.is_dry_run else {}
     return launch.complete(
         graph,

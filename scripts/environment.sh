@@ -41,7 +41,8 @@ ensure_environment() {
     "$base" -m venv "$venv"
   fi
   echo "Installing into $venv. This happens once, and takes a minute or two." >&2
-  "$python" -m pip install --quiet --constraint "$root/constraints.txt" \
+  # Compiling every module of every package would take longer than the rest of the install.
+  "$python" -m pip install --quiet --no-compile --constraint "$root/constraints.txt" \
     --editable "$root${extras:+[$extras]}" >&2
   touch "$stamp"
 }
@@ -67,4 +68,32 @@ ensure_report_schema() {
   if [ ! -d "$QUANTUM_TRANSFORMS_NODE_MODULES" ] && command -v npm >/dev/null; then
     npm install --silent --no-audit --no-fund --prefix "$venv/node" mutation-testing-report-schema@3 >&2
   fi
+}
+
+# Beam's runner for Flink, as flink/target/job-server.jar and job-server-cluster.jar.
+ensure_flink_jars() {
+  local tool
+  for tool in java mvn; do
+    if ! command -v "$tool" >/dev/null; then
+      echo "error: $tool is not installed. Flink needs Java 17 and Maven." >&2
+      return 2
+    fi
+  done
+  if [ ! "$root/flink/target/job-server-cluster.jar" -nt "$root/flink/pom.xml" ]; then
+    echo "Assembling Beam's Flink runner with Maven. This happens once." >&2
+    mvn --batch-mode --quiet --file "$root/flink/pom.xml" clean package >&2
+  fi
+}
+
+# Flink's own distribution, which its makers publish in a package for Python.
+ensure_flink_distribution() {
+  export QUANTUM_TRANSFORMS_FLINK=$venv/flink-1.20.5
+  [ -d "$QUANTUM_TRANSFORMS_FLINK" ] && return
+  local download
+  download=$(mktemp -d "$venv/download.XXXX")
+  "$python" -m pip download --quiet --no-deps --no-build-isolation --dest "$download" \
+    apache-flink-libraries==1.20.5 >&2
+  tar --extract --file "$download"/*.tar.gz --directory "$download" --strip-components 1
+  mv "$download/deps/lib" "$QUANTUM_TRANSFORMS_FLINK"
+  rm -r "$download"
 }

@@ -48,6 +48,8 @@ class Answer(NamedTuple):
     probabilities: Histogram | None = None
     double_precision: bool = True
     route: str | None = None
+    spilled_as: str | None = None
+    """Names its outcomes, if they were too many to travel with it."""
 
     @property
     def histogram(self) -> Histogram:

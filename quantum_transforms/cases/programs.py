@@ -15,11 +15,10 @@ def find_programs(storage: Storage, patterns: Iterable[str]) -> list[str]:
     """Files, the programs at any depth in folders, and the matches of globs: each path once."""
     found: dict[str, None] = {}
     for pattern in patterns:
-        if storage.is_file(pattern):
-            paths = [pattern]
-        else:
-            paths = [path for path in storage.walk(pattern) if is_program(path)]
-            paths = paths or storage.match(pattern)
+        try:
+            paths = _matching(storage, pattern)
+        except OSError as error:
+            raise UsageError(f"--programs: {pattern!r} cannot be read: {error}") from None
         if not paths:
             raise UsageError(
                 f"--programs: {pattern!r} matches nothing. Expected an OpenQASM file, a folder "
@@ -27,6 +26,12 @@ def find_programs(storage: Storage, patterns: Iterable[str]) -> list[str]:
             )
         found.update(dict.fromkeys(paths))
     return list(found)
+
+
+def _matching(storage: Storage, pattern: str) -> list[str]:
+    if storage.is_file(pattern):
+        return [pattern]
+    return list(filter(is_program, storage.walk(pattern))) or storage.match(pattern)
 
 
 def is_program(path: str) -> bool:

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 from quantum_transforms.branches.answers import Answer, BranchStatus
 from quantum_transforms.branches.compilers.protocol import Ending
 from quantum_transforms.branches.routes import TRANSLATED, RouteKind
-from quantum_transforms.circuit.model import Condition
 from quantum_transforms.differential.features import circuit_features, language_features
 from quantum_transforms.differential.probing import (
+    KEPT_OF_ROUTE,
     Outcome,
     StandaloneProgram,
-    parsed,
+    as_recorded,
     probe_of,
     reference_of,
 )
@@ -32,9 +32,6 @@ from quantum_transforms.verdicts.controls import KEPT_OF_CONTROL
 from quantum_transforms.verdicts.status import Status, VerdictKind
 from quantum_transforms.verdicts.verdict import Verdict, error_verdict
 from quantum_transforms.workers.process import TaskError
-
-_KEPT_OF_ROUTE = 64
-_Outputs = tuple[Condition, ...] | None
 
 
 class Fault(NamedTuple):
@@ -94,8 +91,9 @@ def examine(
 ) -> Iterator[Batch | RawFinding]:
     """The program's record, and then a raw finding for each route that got it wrong."""
     case, row = prepared.case, prepared.case.rows[0]
-    if prepared.checkpoint:
-        examined = _Examined.from_json(json.loads(prepared.checkpoint))
+    stored = dispatch.restore(case.content()) if prepared.is_judged else None
+    if stored:
+        examined = _Examined.from_json(json.loads(stored))
     else:
         examined = _examine(prepared, replies, dispatch)
         may_change = dispatch.settings.passes or any(fault.may_pass for fault in examined.faults)
@@ -112,7 +110,7 @@ def examine(
     features |= {Group(Dimension.ROUTE, b, route): dict(n) for b, route, n in examined.endings}
     batch = batch_of(record, 1, Kind.CONTROL, [row]).with_tallies(features)
     batch = batch.counting(Counted.UNEXAMINED, not examined.is_complete)
-    yield batch.counting(Counted.REUSED_CASES, prepared.checkpoint is not None)
+    yield batch.counting(Counted.REUSED_CASES, stored is not None)
     for fault in examined.faults:
         yield RawFinding(fault, program_of(case), (row.path or "",))
     for each in examined.findings:
@@ -126,16 +124,15 @@ def _examine(
     if problem := prepared.variants[0].problem:
         return _Examined(error_verdict(problem))
     try:
-        reference, features, outputs = dispatch.call(
-            WITH_REFERENCE, _describe, program_of(prepared.case)
-        )
+        reference, features = dispatch.call(WITH_REFERENCE, _describe, program_of(prepared.case))
     except TaskError as error:
         return _Examined(error_verdict(str(error)))
     faults: list[Fault] = []
     outcomes: list[Outcome] = []
     endings: list[tuple[str, str, str]] = []
     for name in dispatch.settings.specs:
-        if (reply := replies.get(name)) is None:
+        # A checkpoint that was there when the branches passed the program over may be gone.
+        if (reply := replies.get(name)) is None or prepared.is_judged:
             reply = [Outcome(missing_answer(name))]
         outcomes += reply
         for outcome in reply:
@@ -151,7 +148,7 @@ def _examine(
                 endings += [(f"{name}/{route}", feature, ending) for feature in features]
     is_complete = all(outcome.answer.route for outcome in outcomes)
     return _Examined(
-        verdict=_verdict(reference, outcomes, outputs),
+        verdict=_verdict(reference, outcomes),
         faults=faults,
         features=endings,
         is_complete=is_complete,
@@ -172,25 +169,16 @@ def _endings(outcome: Outcome) -> Mapping[str, int]:
     return {(by_kind[outcome.fault] if outcome.fault else fine).value: 1}
 
 
-def _describe(program: StandaloneProgram, settings: Settings) -> tuple[Answer, list[str], _Outputs]:
+def _describe(program: StandaloneProgram, settings: Settings) -> tuple[Answer, list[str]]:
     """Runs in a worker."""
     probe = probe_of(program, settings)
     circuit = probe.circuit
     features = {gate.name for gate in circuit.gates} | circuit_features(circuit)
     features |= set(language_features(program.text))
-    outputs = parsed(program.text, settings.limits).circuit.outputs
-    return reference_of(probe), sorted(features), outputs
+    return as_recorded(reference_of(probe), program, KEPT_OF_CONTROL, settings), sorted(features)
 
 
-def _as_outcomes(answer: Answer, outputs: _Outputs) -> Answer:
-    """Routes are compared on all the classical bits, and a record shows the program's outcomes."""
-    return answer._replace(
-        counts=answer.counts and answer.counts.through(outputs),
-        probabilities=answer.probabilities and answer.probabilities.through(outputs),
-    )
-
-
-def _verdict(reference: Answer, outcomes: list[Outcome], outputs: _Outputs) -> Verdict:
+def _verdict(reference: Answer, outcomes: list[Outcome]) -> Verdict:
     def named(chosen: list[Answer]) -> str:
         return listing([f"{each.name} ({each.route or 'every route'})" for each in chosen])
 
@@ -208,8 +196,7 @@ def _verdict(reference: Answer, outcomes: list[Outcome], outputs: _Outputs) -> V
     else:
         kind, status = VerdictKind.PASS, Status.CONTROL
         sentences = [f"All {ran} routes that ran it agree with the exact reference."]
-    reference = _as_outcomes(reference, outputs)
-    routes = [_as_outcomes(each.answer, outputs).summary(_KEPT_OF_ROUTE) for each in outcomes]
+    routes = [each.answer.summary(KEPT_OF_ROUTE) for each in outcomes]
     return Verdict(
         kind=kind,
         status=status,

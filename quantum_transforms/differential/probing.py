@@ -28,6 +28,7 @@ from quantum_transforms.stats.histogram import Histogram, outcome_codes
 from quantum_transforms.verdicts.consensus import agree
 
 REFERENCE = "reference"
+KEPT_OF_ROUTE = 64
 
 _ALL_QUBITS = "all_qubits"
 # Some faults need an idle qubit, so a small program keeps its own.
@@ -126,6 +127,31 @@ def try_routes(
     probe = probe_of(program, settings)
     reference = reference_of(probe)
     return [_try_route(branch, route, probe, reference, settings) for route in routes]
+
+
+def try_routes_for_record(
+    routes: Sequence[str], branch: str, program: StandaloneProgram, settings: Settings
+) -> list[Outcome]:
+    """With no more than a record keeps, since these travel as one element."""
+    outcomes = try_routes(routes, branch, program, settings)
+    return [
+        each._replace(
+            answer=as_recorded(each.answer, program, KEPT_OF_ROUTE, settings), exported=None
+        )
+        for each in outcomes
+    ]
+
+
+def as_recorded(
+    answer: Answer, program: StandaloneProgram, kept: int, settings: Settings
+) -> Answer:
+    """Routes are compared on all the classical bits, and a record shows the likeliest outcomes."""
+    outputs = parsed(program.text, settings.limits).circuit.outputs
+
+    def cut(whole: Histogram | None) -> Histogram | None:
+        return whole and Histogram.of(whole.through(outputs).likeliest(kept))
+
+    return answer._replace(counts=cut(answer.counts), probabilities=cut(answer.probabilities))
 
 
 def _try_route(

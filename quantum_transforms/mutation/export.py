@@ -70,7 +70,7 @@ class Export(NamedTuple):
                 # It need not be in the way: a case's id changes when a program before it is gone.
                 if mark and mark.source in outdated and not is_a_program:
                     outdated[mark.source].append(path)
-            storage.write(probe := storage.join(self.folder, f".{secrets.token_hex(8)}"), b"")
+            storage.write(probe := storage.join(self.folder, f".{secrets.token_hex(8)}"), b"probe")
             storage.delete([probe])
         except OSError as error:
             raise UsageError(

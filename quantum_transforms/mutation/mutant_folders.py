@@ -26,8 +26,11 @@ def mutant_files(storage: Storage, root: str) -> dict[str, list[str]]:
 
 def find_mutant_folders(storage: Storage, root: str) -> dict[str, MutantFolder]:
     """By the path of each original program."""
-    origins = list(filter(is_program, storage.walk(storage.join(root, ORIGINS))))
-    files, mutated = mutant_files(storage, root), storage.join(root, MUTATED)
+    try:
+        origins = list(filter(is_program, storage.walk(storage.join(root, ORIGINS))))
+        files, mutated = mutant_files(storage, root), storage.join(root, MUTATED)
+    except OSError as error:
+        raise UsageError(f"--mutants: {root!r} cannot be read: {error}") from None
     if not origins or not files:
         raise UsageError(
             f"--mutants: {root!r} has no mutants. Expected {ORIGINS}/NAME.qasm, and its mutants in "

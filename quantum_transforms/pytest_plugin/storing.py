@@ -19,8 +19,10 @@ from quantum_transforms.report.files import finish_run
 from quantum_transforms.result import storage_of
 from quantum_transforms.seeds import digest
 from quantum_transforms.storage import is_local
+from quantum_transforms.store.attempts import Attempt
 from quantum_transforms.store.batches import write_batch
 from quantum_transforms.store.checkpoints import Checkpoints
+from quantum_transforms.store.locks import CheckHeld, locked
 from quantum_transforms.store.manifest import Manifest, build_manifest, checkpoint_salt
 from quantum_transforms.store.run_folder import CHECKPOINTS, MANIFEST, SOURCES, RunFolder
 from quantum_transforms.store.summary import build_summary
@@ -58,8 +60,8 @@ def manifest_of(options: Options, targets: Sequence[Target], baseline: Baseline)
 
 
 class StoredJudgements:
-    def __init__(self, folder: RunFolder, manifest: Manifest) -> None:
-        self.folder, self.run_id = folder, manifest["run_id"]
+    def __init__(self, folder: RunFolder, manifest: Manifest, check_held: CheckHeld) -> None:
+        self.folder, self.run_id, self._check_held = folder, manifest["run_id"], check_held
         place = folder.file(CHECKPOINTS)
         self._checkpoints = Checkpoints(folder.storage, place, (place,), checkpoint_salt(manifest))
 
@@ -76,12 +78,14 @@ class StoredJudgements:
     def finish(
         self, batch: Batch, targets: Sequence[Target], notes: Sequence[str], facts: PytestFacts
     ) -> Summary:
-        folder = self.folder.start_attempt()
-        write_batch(folder, batch)
-        folder.write_json(SOURCES, {target.label: target.module.text for target in targets})
-        summary = build_summary(folder)
+        folder, attempt = self.folder, Attempt(self.folder)
+        attempt.start()
+        write_batch(attempt, batch)
+        attempt.write_json(SOURCES, {target.label: target.module.text for target in targets})
+        summary = build_summary(attempt)
         summary.update({"notes": [*notes, *summary["notes"]], "pytest": facts})
-        finish_run(folder, summary)
+        finish_run(attempt, summary)
+        attempt.publish(self._check_held)
         # A finished run is never taken up again.
         folder.storage.delete(folder.storage.walk(folder.file(CHECKPOINTS)))
         folder.storage.remove_empty_folders(folder.file(CHECKPOINTS))
@@ -103,9 +107,9 @@ def open_run(options: Options, manifest: Manifest) -> Iterator[StoredJudgements]
                 f"--mutate-run-id: {folder.path} holds something other than an unfinished run of "
                 "this code, with these tests and options. Choose another --mutate-run-id."
             ) from None
-        with folder.locked() as is_held:
-            if is_held and not folder.is_finished:
-                yield StoredJudgements(folder, own)
+        with locked(folder.storage, folder.path) as check_held:
+            if check_held and not folder.is_finished:
+                yield StoredJudgements(folder, own, check_held)
                 return
     raise UsageError(f"--mutate-run-id: another process is running {folder.path}. Wait for it.")
 

@@ -124,6 +124,16 @@ def block(records: Sequence[bytes]) -> bytes:
     return _encoded("long", len(records)) + _encoded("bytes", data) + _SYNC_MARKER
 
 
+def split_blocks(blocks: bytes, size: int) -> Iterator[bytes]:
+    """Each piece ends with the first block that takes it to `size`."""
+    start = 0
+    while start < len(blocks):
+        found = blocks.find(_SYNC_MARKER, start + size)
+        end = len(blocks) if found < 0 else found + len(_SYNC_MARKER)
+        yield blocks[start:end]
+        start = end
+
+
 def decode(name: str, blocks: bytes) -> Iterator[dict[str, Any]]:
     return read_file(name, header(name) + blocks)
 

@@ -1,8 +1,8 @@
 """Verdict records in bulk: encoded, compressed and tallied where they are made."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from typing import NamedTuple
 
 from quantum_transforms.cases.row import Row
@@ -27,6 +27,8 @@ from quantum_transforms.records.tally import (
 )
 from quantum_transforms.settings import Settings
 from quantum_transforms.verdicts.status import Reason, Status
+
+_MOST_BYTES_OF_RECORDS = 8 * 2**20
 
 
 class ExportError(NamedTuple):
@@ -89,6 +91,18 @@ def merged(batches: Sequence[Batch]) -> Batch:
         matrix_parts=[each for batch in batches for each in batch.matrix_parts],
         export_errors=[each for batch in batches for each in batch.export_errors],
     )
+
+
+def in_pieces(batch: Batch) -> Iterator[Batch]:
+    """Records that would make it too large an element follow in batches of their own."""
+    if len(batch.controls) + len(batch.dissent) + len(batch.mutants) <= _MOST_BYTES_OF_RECORDS:
+        yield batch
+        return
+    split = partial(avro.split_blocks, size=_MOST_BYTES_OF_RECORDS)
+    yield replace(batch, controls=b"", dissent=b"", mutants=b"")
+    yield from (Batch(controls=piece) for piece in split(batch.controls))
+    yield from (Batch(dissent=piece) for piece in split(batch.dissent))
+    yield from (Batch(mutants=piece) for piece in split(batch.mutants))
 
 
 def batch_of(

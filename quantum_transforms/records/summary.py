@@ -65,6 +65,8 @@ class Summary(Breakdowns):
     reused: dict[str, int]
     options: Options
     versions: dict[str, str]
+    workers: NotRequired[list[dict[str, Any]]]
+    """Those that ran elsewhere, with the versions that each found."""
     # A run of the mutation pipeline, or of pytest, has these.
     by_kind: NotRequired[dict[str, KindTotals]]
     by_oracle: NotRequired[dict[str, OracleTotals]]

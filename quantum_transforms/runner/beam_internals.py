@@ -5,9 +5,11 @@
 
 import traceback
 from collections.abc import Sequence
-from types import TracebackType
+from functools import cache
+from types import ModuleType, SimpleNamespace, TracebackType
 from typing import Any, NoReturn
 
+from apache_beam.io.filesystems import FileSystems
 from apache_beam.options import pipeline_options
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.portability.api import beam_provision_api_pb2
@@ -42,6 +44,35 @@ def unknown_flags(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
     for kind in PipelineOptions.__subclasses__():
         kind._add_argparse_args(parser)
     return parser.parse_known_args(arguments)[1], list(parser._option_string_actions)
+
+
+def portable_job_id(result: Any) -> str:
+    return str(result._job_id)
+
+
+def take_flink_job_id(result: Any) -> str:
+    """Flink's own id of a job that was uploaded as a jar. Flink has copied that, so it can go."""
+    job = result._job_service._jobs[result._job_id]
+    job.delete_jar()
+    return str(job._flink_job_id)
+
+
+def connect_to_s3(path: str) -> None:
+    """Raises soon if the store is not there, where Beam would try for ten minutes in silence.
+
+    Beam also makes a new client for each call, which takes longer than scoring a slice.
+    """
+    from apache_beam.io.aws.clients.s3 import boto3_client, messages
+
+    if isinstance(boto3 := boto3_client.boto3, ModuleType):
+        session = SimpleNamespace(client=cache(lambda **how: boto3.Session().client(**how)))
+        boto3_client.boto3 = SimpleNamespace(session=SimpleNamespace(Session=lambda: session))
+    client = boto3_client.Client(FileSystems.get_filesystem(path)._options or {})
+    try:
+        client.get_object_metadata(messages.GetRequest(path.split("/")[2], "run.json"))
+    except messages.S3ClientError as error:
+        if error.code is None:
+            raise
 
 
 def is_worker_death(trace: TracebackType | None) -> bool:

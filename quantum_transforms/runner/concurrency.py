@@ -7,8 +7,9 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.utils.windowed_value import WindowedValue
 
+from quantum_transforms.runner.harness import HarnessCheck
 from quantum_transforms.runner.runners import is_single_threaded
-from quantum_transforms.settings import Settings
+from quantum_transforms.stages.dispatch import Dispatch
 from quantum_transforms.workers.pool import available_cores
 
 
@@ -18,21 +19,25 @@ class FlatMapInWorkers(beam.PTransform):
     A runner with parallelism of its own gets one element at a time.
     """
 
-    def __init__(self, function: Callable[[Any], Iterable[Any]], settings: Settings) -> None:
+    def __init__(self, function: Callable[[Any], Iterable[Any]], dispatch: Dispatch) -> None:
         super().__init__()
-        self.function, self.settings = function, settings
+        self.function, self.dispatch = function, dispatch
 
     def expand(self, elements: Any) -> Any:
         if not is_single_threaded(elements.pipeline):
-            return elements | "Wait" >> beam.ParDo(_InTurn(self.function))
+            check = HarnessCheck.of(elements.pipeline, self.dispatch)
+            return elements | "Wait" >> beam.ParDo(_InTurn(self.function, check))
         # Two for each worker, so that none is idle while its last result is being passed on.
-        in_flight = 2 * (self.settings.workers or available_cores())
+        in_flight = 2 * (self.dispatch.settings.workers or available_cores())
         return elements | "Wait" >> beam.ParDo(_Concurrently(self.function, in_flight))
 
 
 class _InTurn(beam.DoFn):
-    def __init__(self, function: Callable[[Any], Iterable[Any]]) -> None:
-        self.function = function
+    def __init__(self, function: Callable[[Any], Iterable[Any]], check: HarnessCheck) -> None:
+        self.function, self.check = function, check
+
+    def setup(self) -> None:
+        self.check.run()
 
     def process(self, element: Any) -> Iterator[Any]:
         yield from self.function(element)

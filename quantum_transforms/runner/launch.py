@@ -1,7 +1,10 @@
 """Launches one run into its folder: claims it, stages the inputs, and runs a graph to its end."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import apache_beam as beam
@@ -15,17 +18,23 @@ from quantum_transforms.report.estimate import show_estimate
 from quantum_transforms.report.files import finish_run
 from quantum_transforms.report.progress_display import show_progress
 from quantum_transforms.runner.files import BeamStorage, absolute
-from quantum_transforms.runner.runners import (
-    has_remote_workers,
-    is_dry_run,
-    is_single_threaded,
-    new_pipeline,
-    run_to_end,
+from quantum_transforms.runner.harness import check_code_reachable
+from quantum_transforms.runner.jobs import JobLostError, check_flink_cluster
+from quantum_transforms.runner.parts_sink import WriteParts
+from quantum_transforms.runner.pinning import pin_versions
+from quantum_transforms.runner.placement import (
+    check_reachable,
+    flink_cluster,
+    workers_are_elsewhere,
 )
+from quantum_transforms.runner.ports import check_ports
+from quantum_transforms.runner.runners import is_dry_run, is_single_threaded, new_pipeline
+from quantum_transforms.runner.running import run_to_end
 from quantum_transforms.settings import Destination, Settings
-from quantum_transforms.storage import is_local
+from quantum_transforms.store.attempts import SCRATCH, Attempt
 from quantum_transforms.store.checkpoints import Checkpoints
 from quantum_transforms.store.integrity import find_damage
+from quantum_transforms.store.locks import CheckHeld, locked
 from quantum_transforms.store.manifest import build_manifest, checkpoint_salt
 from quantum_transforms.store.run_folder import (
     CASES,
@@ -35,14 +44,17 @@ from quantum_transforms.store.run_folder import (
 )
 from quantum_transforms.workers.pool import available_cores, rest_shared_workers
 
-Graph = Callable[[Any, str, Checkpoints], object]
-"""Builds on the cases, given the run's folder as the workers see it, and its checkpoints."""
+Graph = Callable[[Any, str, Checkpoints], Mapping[str, Any]]
+"""Builds on the cases, given the attempt's folder as the workers see it, and its checkpoints.
+It gives the blocks of each kind of Avro file."""
 
 _MUTANTS_OF_A_LARGE_RUN = 100_000
+# Together they outlast the 50 seconds for which Flink may go on counting on a lost TaskManager.
+_SECONDS_BETWEEN_JOBS = (2, 5, 15, 30, 60)
 
 
 class Launch:
-    """`deciding` are more options that identify the run."""
+    """`written` has, by flag, more folders that workers write. `deciding` identifies the run."""
 
     def __init__(
         self,
@@ -51,27 +63,42 @@ class Launch:
         cases: Sequence[Case],
         options: PipelineOptions,
         destination: Destination,
+        written: Mapping[str, str] | None = None,
         **deciding: Any,
     ) -> None:
         output, reuse = destination
-        if has_remote_workers(options) and is_local(output):
-            raise UsageError(
-                f"--output: Dataflow's workers cannot write to {output!r}. Give gs://..."
-            )
         self.storage, self.settings = BeamStorage(), settings
-        self.pipeline, self.is_dry_run = new_pipeline(options), is_dry_run(options)
+        self.options, pipeline = options, new_pipeline(options)
+        self.is_dry_run, self.is_elsewhere = is_dry_run(pipeline), workers_are_elsewhere(pipeline)
+        paths = [("--output", output), *(written or {}).items()]
+        paths += [("--mutants", case.folder.path) for case in cases if case.folder]
+        for flag, path in paths:
+            check_reachable(pipeline, flag, path)
+        check_code_reachable(pipeline, settings)
+        # Programs are read again by a command that starts anew without a network.
+        programs = [case.source.path for case in cases if case.source]
+        check_ports(pipeline, [*(path for _, path in paths), *programs, reuse or ""])
+        self.earlier = [] if reuse is None else self._to_reuse(reuse, output, pipeline)
         self.num_cases, self.inputs = len(cases), "".join(f"{case.to_json()}\n" for case in cases)
         self.manifest = build_manifest(command, settings, self.inputs, **deciding)
         self.folder = RunFolder(self.storage, self.storage.join(output, settings.run_id))
-        self.earlier = [] if reuse is None or self.is_dry_run else [self._find_run(reuse, output)]
+        if cluster := flink_cluster(pipeline):
+            check_flink_cluster(pipeline, cluster)
 
-    def _find_run(self, name: str, output: str) -> RunFolder:
+    def _to_reuse(self, name: str, output: str, pipeline: beam.Pipeline) -> list[RunFolder]:
         """A run may be named by its folder, or by its id within `--output`."""
         by_id = RunFolder(self.storage, self.storage.join(output, name))
         try:
-            return RunFolder.open(self.storage, by_id.path if by_id.has(MANIFEST) else name)
-        except UsageError as error:
+            # A dry run asks no store, so it takes what is no folder here for an id.
+            is_id = not os.path.dirname(name) and (
+                not os.path.exists(name) if self.is_dry_run else by_id.has(MANIFEST)
+            )
+            path = by_id.path if is_id else name
+            found = [] if self.is_dry_run else [RunFolder.open(self.storage, path)]
+        except (UsageError, OSError) as error:
             raise UsageError(f"--reuse: {error}") from None
+        check_reachable(pipeline, "--reuse", path, "Copy that run into --output")
+        return found
 
     def complete(
         self,
@@ -82,57 +109,85 @@ class Launch:
     ) -> RunFolder | None:
         """Brings the run to its end, unless it is there. A dry run only builds the job."""
         if self.is_dry_run:
-            self._run(graph, self.folder)
+            self._run(graph, Attempt(self.folder))
             print("Dry run: the job was built, and nothing was run or written.")
             return None
-        with self._claimed() as folder:
+        folder = self.folder
+        with self._claimed() as check_held:
             if folder.is_finished and not (find_damage(folder) or is_due_again(folder.summary())):
                 return folder
             before_work()
-            attempt = folder.start_attempt()
-            attempt.write_text(CASES, self.inputs)
-            self._run(graph, attempt)
+            folder.write_text(CASES, self.inputs)
+            attempt = self._attempt(graph)
             summary = conclude(attempt)
+            if workers := attempt.workers():
+                summary["workers"] = workers
             if summary["mutation"]["mutants"] > _MUTANTS_OF_A_LARGE_RUN:
                 # Its report needs the memory, and a restart costs little beside such a run.
                 rest_shared_workers()
             finish_run(attempt, summary)
-            folder.adopt(attempt)
+            attempt.publish(check_held)
         return folder
 
+    def _attempt(self, graph: Graph) -> Attempt:
+        """Flink gives a batch job up when it loses a TaskManager, so another attempt follows."""
+        pauses = iter(_SECONDS_BETWEEN_JOBS)
+        while True:
+            attempt = Attempt(self.folder)
+            for job in attempt.start():
+                _say(f"The job {job} of an earlier attempt may still be running. Cancel it.")
+            try:
+                attempt.name_shards(self._run(graph, attempt))
+                return attempt
+            except JobLostError as error:
+                if (pause := next(pauses, None)) is None:
+                    raise
+                _say(f"The job failed, and another takes its work up in {pause} s: {error}")
+                time.sleep(pause)
+
     @contextlib.contextmanager
-    def _claimed(self) -> Iterator[RunFolder]:
+    def _claimed(self) -> Iterator[CheckHeld]:
         """Holds the folder, so that no other process writes to it."""
         with contextlib.ExitStack() as held:
             try:
-                if self.folder.claim(self.manifest):
+                # A runner that does work again finds what this very run has finished.
+                if self.folder.claim(self.manifest) or self.is_elsewhere:
                     self.earlier.insert(0, self.folder)
-                if not held.enter_context(self.folder.locked()):
+                check_held = held.enter_context(locked(self.storage, self.folder.path))
+                if check_held is None:
                     raise UsageError(
                         f"--run_id: another process is running {self.folder.path}. Wait for it."
                     )
+                # Another run may have claimed the empty folder at the same moment.
+                self.folder.claim(self.manifest)
             except OSError as error:
                 raise UsageError(
                     f"--output: {self.folder.path} cannot be written: {error}"
                 ) from None
             try:
-                yield self.folder
+                yield check_held
             except (RunFailedError, OSError, KeyboardInterrupt) as error:
                 run_id = self.manifest["run_id"]
                 error.add_note(f"To go on from here, run the same command with --run_id {run_id}")
                 raise
 
-    def _run(self, graph: Graph, attempt: RunFolder) -> None:
+    def _run(self, graph: Graph, attempt: Attempt) -> list[str]:
+        """Gives the kinds of Avro file that the graph has."""
         work = "faults" if self.manifest["command"] == "differential" else "mutants"
         checkpoints = Checkpoints(
             self.storage,
             absolute(self.folder.file(CHECKPOINTS)),
             tuple(absolute(folder.file(CHECKPOINTS)) for folder in self.earlier),
             checkpoint_salt(self.manifest),
+            absolute(attempt.file(SCRATCH)),
         )
-        cases = self.pipeline | _ReadStagedCases(absolute(attempt.file(CASES)))
-        graph(cases, absolute(attempt.path), checkpoints)
-        if is_single_threaded(self.pipeline):
+        pipeline = new_pipeline(self.options)
+        if self.is_elsewhere:
+            pin_versions(pipeline.options, *self.manifest["versions"])
+        cases = pipeline | _ReadStagedCases(absolute(self.folder.file(CASES)))
+        blocks = graph(cases, absolute(attempt.path), checkpoints)
+        _ = blocks | WriteParts(absolute(attempt.path))
+        if is_single_threaded(pipeline):
             console, settings = Console(stderr=True), self.settings
             workers = min(settings.workers or available_cores(), available_cores())
             is_sample = settings.mutants_per_row is not None
@@ -140,9 +195,14 @@ class Launch:
                 show_estimate(self.num_cases, workers, is_sample, console),
                 show_progress(self.num_cases, len(settings.branches), work, console) as tick,
             ):
-                run_to_end(self.pipeline, tick)
+                run_to_end(pipeline, tick)
         else:
-            run_to_end(self.pipeline)
+            run_to_end(pipeline, note_job=attempt.note_job)
+        return list(blocks)
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
 
 
 class _ReadStagedCases(beam.PTransform):

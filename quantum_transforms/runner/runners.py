@@ -1,32 +1,29 @@
-"""Beam's options and runners, made safe: no silent typo, no download and no hang."""
+"""Beam's options and runners, made safe: no silent typo, no download, and sound defaults."""
 
 import os
-import queue
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Sequence
 from typing import Any
 
 import apache_beam as beam
 from apache_beam.io.filesystems import FileSystems
 from apache_beam.options.pipeline_options import (
     DirectOptions,
+    FlinkRunnerOptions,
     GoogleCloudOptions,
     PipelineOptions,
+    PortableOptions,
     SetupOptions,
     StandardOptions,
     TestOptions,
     WorkerOptions,
 )
-from apache_beam.runners import PipelineState, create_runner
+from apache_beam.runners import create_runner
 
-from quantum_transforms.errors import RunFailedError, UsageError, nearest_name
-from quantum_transforms.runner.beam_internals import (
-    in_process_runner,
-    is_direct,
-    is_worker_death,
-    unknown_flags,
-)
+from quantum_transforms.errors import UsageError, nearest_name
+from quantum_transforms.runner.beam_internals import in_process_runner, is_direct, unknown_flags
+from quantum_transforms.runner.placement import flink_cluster, runs_on
+
+_FLINK_VERSION = "1.20"
 
 
 def local_runner(options: PipelineOptions | None = None) -> Any:
@@ -64,7 +61,8 @@ def beam_options(arguments: Sequence[str], own_flags: Sequence[str]) -> Pipeline
         near = nearest_name(flag, own_flags, 0.7) or nearest_name(flag, known, 0.7)
         hint = f"Did you mean {near}?" if near else "A program goes after --programs; see --help."
         raise UsageError(f"unknown option {flag!r}. {hint}")
-    options = PipelineOptions(list(arguments))
+    # The later flag wins. Beam's default is the newest Flink, which the tests do not run.
+    options = PipelineOptions([f"--flink_version={_FLINK_VERSION}", *arguments])
     if options.view_as(StandardOptions).streaming:
         raise UsageError("--streaming: this is a batch job. Remove the flag.")
     if (setup := options.view_as(SetupOptions)).setup_file:
@@ -80,15 +78,35 @@ def new_pipeline(options: PipelineOptions) -> beam.Pipeline:
             f"--runner: {name} computes only the last of a pipeline's outputs, and still reports "
             "success. Use DirectRunner, FlinkRunner or DataflowRunner."
         )
-    if has_remote_workers(options):
+    if "dataflow" in name.lower():
         _check_dataflow(options)
     try:
         runner = create_runner(name)
         if is_direct(runner):
             runner = local_runner(options)
-        return beam.Pipeline(runner, options)
+        pipeline = beam.Pipeline(runner, options)
     except (ValueError, ImportError) as error:
         raise UsageError(f"--runner {name}: {error}") from None
+    if flink_cluster(pipeline):
+        _prepare_for_flink(pipeline.options)
+    return pipeline
+
+
+def _prepare_for_flink(options: PipelineOptions) -> None:
+    flink, portable = options.view_as(FlinkRunnerOptions), options.view_as(PortableOptions)
+    if not (portable.environment_type or portable.environment_config):
+        setup = options.view_as(SetupOptions)
+        image = options.view_as(WorkerOptions).sdk_container_image
+        if not (image or portable.environment_options or setup.setup_file or setup.extra_packages):
+            raise UsageError(
+                "--flink_master: the cluster's workers need this package. Name them with "
+                "--environment_type and --environment_config, as docs/scale.md shows."
+            )
+    jar = flink.flink_job_server_jar
+    if jar and "://" not in jar and not os.path.isfile(jar):
+        raise UsageError(f"--flink_job_server_jar: {jar!r} is no file. Check the path.")
+    # A job server would listen on every interface, and its jobs go on when it is told to cancel.
+    flink.flink_submit_uber_jar = True
 
 
 def _check_dataflow(options: PipelineOptions) -> None:
@@ -104,73 +122,5 @@ def _check_dataflow(options: PipelineOptions) -> None:
         )
 
 
-def has_remote_workers(options: PipelineOptions) -> bool:
-    return "dataflow" in (options.view_as(StandardOptions).runner or "").lower()
-
-
-def is_dry_run(options: PipelineOptions) -> bool:
-    return has_remote_workers(options) and bool(options.view_as(TestOptions).dry_run)
-
-
-def run_to_end(pipeline: beam.Pipeline, tick: Callable[[], None] = lambda: None) -> None:
-    """Raises `RunFailedError` unless the job succeeds. A local run calls `tick` as it goes."""
-    try:
-        state = _watch(pipeline, tick) if is_direct(pipeline.runner) else _final_state(pipeline)
-    except Exception as error:
-        raise RunFailedError(_cause(error)) from error
-    if state != PipelineState.DONE:
-        raise RunFailedError(f"the job ended in the state {state}")
-
-
-def _final_state(pipeline: beam.Pipeline) -> str:
-    result = pipeline.run()
-    result.wait_until_finish()
-    return result.state
-
-
-def _watch(pipeline: beam.Pipeline, tick: Callable[[], None]) -> str:
-    """When a worker process of Beam's dies, the error is raised in a side thread and the run waits
-    for ever. So the run gets a thread too, and this one waits for whichever ends first."""
-    ended: queue.SimpleQueue[Any] = queue.SimpleQueue()
-
-    def run() -> None:
-        try:
-            ended.put(_final_state(pipeline))
-        except BaseException as error:
-            ended.put(error)
-
-    with _catching_worker_deaths(ended.put) if not is_single_threaded(pipeline) else nullcontext():
-        threading.Thread(target=run, daemon=True).start()
-        while True:
-            try:
-                outcome = ended.get(timeout=0.2)
-            except queue.Empty:
-                tick()
-                continue
-            if isinstance(outcome, BaseException):
-                raise outcome
-            return outcome
-
-
-@contextmanager
-def _catching_worker_deaths(report: Callable[[Any], None]) -> Iterator[None]:
-    """An exception in any other thread is none of the run's business."""
-    usual = threading.excepthook
-
-    def hook(info: Any) -> None:
-        if is_worker_death(info.exc_traceback):
-            report(info.exc_value)
-        else:
-            usual(info)
-
-    threading.excepthook = hook
-    try:
-        yield
-    finally:
-        threading.excepthook = usual
-
-
-def _cause(error: BaseException) -> str:
-    """Runners wrap the cause in tracebacks, of which the last line says the most."""
-    lines = [line.strip() for line in str(error).splitlines() if line.strip()]
-    return (lines or [type(error).__name__])[-1][:500]
+def is_dry_run(pipeline: beam.Pipeline) -> bool:
+    return runs_on(pipeline, "Dataflow") and bool(pipeline.options.view_as(TestOptions).dry_run)

@@ -16,33 +16,39 @@ from quantum_transforms.settings import Settings
 from quantum_transforms.stats.histogram import Histogram
 from quantum_transforms.verdicts.config_mutants import judge_config_mutant
 from quantum_transforms.verdicts.controls import RowResults, judge_control
+from quantum_transforms.verdicts.status import VerdictKind
 from quantum_transforms.verdicts.verdict import Verdict, error_verdict, excluded_by
 
-Replies = Mapping[str, Sequence[Answer | None]]
-"""By branch, an answer for each variant of a case; None for those that have a problem."""
+Replies = Mapping[str, Mapping[int, Answer]]
+"""By branch and by variant, the answers to those of a case's variants that have no problem."""
 
 
-def judge_variants(prepared: PreparedCase, replies: Replies, settings: Settings) -> list[Verdict]:
-    results = [_results(prepared, i, replies, settings) for i in range(len(prepared.variants))]
+def judge_variants(
+    prepared: PreparedCase,
+    indices: Sequence[int],
+    replies: Replies,
+    failed: Verdict | None,
+    settings: Settings,
+) -> list[Verdict]:
+    """`failed` is the first control before these variants that did not pass."""
+    results = cache(lambda index: _results(prepared, index, replies, settings))
     verdicts = []
-    num_controls = len(prepared.case.rows)
-    for variant, own in zip(prepared.variants[:num_controls], results, strict=False):
-        exact = partial(_exact, variant.row, prepared, settings)
-        if variant.problem:
-            verdicts.append(error_verdict(variant.problem))
-        else:
-            verdicts.append(judge_control(_held_to_engine(own, prepared, settings), exact))
-    failed = prepared.failed_control(verdicts)
-    for variant, own in zip(prepared.variants[num_controls:], results[num_controls:], strict=True):
-        if failed:
-            verdicts.append(excluded_by(failed))
+    for index in indices:
+        variant, is_control = prepared.variants[index], index < len(prepared.case.rows)
+        if failed and not is_control:
+            verdict = excluded_by(failed)
         elif variant.problem:
-            verdicts.append(error_verdict(variant.problem))
+            verdict = error_verdict(variant.problem)
+        elif is_control:
+            exact = partial(_exact, variant.row, prepared, settings)
+            verdict = judge_control(_held_to_engine(results(index), prepared, settings), exact)
         else:
             options = options_for(variant.row, 1, settings, variant.row.content())
-            verdicts.append(
-                judge_config_mutant(own, results[variant.base], options, settings.oracle)
-            )
+            own, base = results(index), results(variant.base)
+            verdict = judge_config_mutant(own, base, options, settings.oracle)
+        if is_control and verdict.kind is not VerdictKind.PASS:
+            failed = failed or verdict
+        verdicts.append(verdict)
     return verdicts
 
 
@@ -79,7 +85,7 @@ def _results(
         job = job_for(name, row, prepared.programs.get(name), settings)
         return resample(job, settings.specs[name], round_number)
 
-    answers = [answer for name in settings.specs if (answer := replies[name][index])]
+    answers = [answer for name in settings.specs if (answer := replies[name].get(index))]
     return RowResults(
         row, settings.shots_of(row), answers, lambda each, n: fresh_sample(each.name, n)
     )

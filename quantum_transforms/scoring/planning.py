@@ -1,6 +1,6 @@
 """Once the controls are judged: sizes the slices of the gate mutants, and audits the engine."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from random import Random
 
@@ -30,12 +30,16 @@ def auditor_of(prepared: PreparedCase, replies: Replies, settings: Settings) -> 
     """The mutated branch. Where only the width keeps that from voting, another one will do."""
     names = [settings.mutated, *settings.specs]
     if prepared.is_wide and settings.engine != NATIVE:
-        names.sort(key=lambda name: _refusal(replies[name][: len(prepared.case.rows)]) is not None)
+        names.sort(key=lambda name: _refusal(of_controls(prepared, replies[name])) is not None)
     return names[0]
 
 
-def _refusal(answers: Sequence[Answer | None]) -> Answer | None:
-    return next((each for each in answers if each and each.status is not BranchStatus.OK), None)
+def of_controls(prepared: PreparedCase, answers: Mapping[int, Answer]) -> list[Answer]:
+    return [answers[index] for index in range(len(prepared.case.rows))]
+
+
+def _refusal(answers: Sequence[Answer]) -> Answer | None:
+    return next((each for each in answers if each.status is not BranchStatus.OK), None)
 
 
 def plan_slices(
@@ -53,7 +57,8 @@ def plan_slices(
     for row, answer in zip(target.rows, answers, strict=True):
         chosen = engine_for(target, row, settings)
         engine, cost = chosen.first, chosen.first.cost()
-        if engine.is_audited and (mismatch := audit_control(engine, answer, branch)):
+        is_due = engine.is_audited and not answer.spilled_as
+        if is_due and (mismatch := audit_control(engine, answer, branch)):
             return SlicePlan.unscored(prepared, settings, mismatch), []
         seconds_to_start += cost.seconds_to_start
         seconds_per_mutant += cost.seconds_per_mutant
@@ -61,6 +66,18 @@ def plan_slices(
     has_rewrites = not (target.source.makes_only_edits or chosen.tested.is_wide)
     plan = SlicePlan(prepared.ranges(settings, size), chosen.may_need_framework or has_rewrites)
     return plan, _keys_to_audit(target, prepared.selection) if engine.is_audited else []
+
+
+def audit_controls(
+    prepared: PreparedCase, auditor: str, answers: Mapping[int, Answer], settings: Settings
+) -> str | None:
+    """For the rows whose answers `plan_slices` got without their outcomes. Gives any mismatch."""
+    target, branch = prepared.target(settings), settings.specs[auditor]
+    for index, answer in answers.items():
+        engine = engine_for(target, target.rows[index], settings).first
+        if engine.is_audited and (mismatch := audit_control(engine, answer, branch)):
+            return mismatch
+    return None
 
 
 def _slice_size(cost: Cost, width: int) -> int:

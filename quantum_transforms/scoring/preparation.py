@@ -58,7 +58,7 @@ def _prepare_program(
     )
     if all(control.problem for control in controls):
         return PreparedCase(case, controls)
-    return with_mutants(PreparedCase(case, controls, programs), settings)
+    return with_mutants(PreparedCase(case, controls, programs, width=circuit.width), settings)
 
 
 def _prepare_search(case: Case, settings: Settings) -> PreparedCase:
@@ -72,4 +72,5 @@ def _prepare_search(case: Case, settings: Settings) -> PreparedCase:
         assert search is not None
         circuit = load_branch(settings.specs[settings.mutated]).grover(search)
         programs[settings.mutated] = PackedProgram.of(Bindings(Program(circuit)))
-    return with_mutants(PreparedCase(case, (control,), programs), settings)
+    width = len(row.marked_state or "")
+    return with_mutants(PreparedCase(case, (control,), programs, width=width), settings)

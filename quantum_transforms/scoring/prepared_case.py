@@ -41,8 +41,10 @@ class PreparedCase(NamedTuple):
     selection: Selection = Selection()
     totals: Mapping[str, int] = {}
     """How many mutants each operator makes of the case, sampled or not."""
-    checkpoint: bytes | None = None
-    """Its verdicts, if it was judged before. No branch then runs it."""
+    is_judged: bool = False
+    """Whether a checkpoint has its verdicts. No branch then runs it."""
+    width: int = 0
+    """About how many bits an outcome has."""
     is_wide: bool = False
     """Whether the branches need other methods for it than those that hold the whole state."""
     cost: Cost | None = None

@@ -73,6 +73,9 @@ class Dispatch(NamedTuple):
     def restore(self, name: str) -> bytes | None:
         return self.checkpoints.load(name) if self.checkpoints else None
 
+    def has_kept(self, name: str) -> bool:
+        return bool(self.checkpoints and self.checkpoints.load(name, keep=False))
+
     def keep(self, name: str, data: bytes) -> None:
         if self.checkpoints:
             self.checkpoints.save(name, data)

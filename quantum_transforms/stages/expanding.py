@@ -13,7 +13,7 @@ from quantum_transforms.workers.process import TaskError
 def expand_case(case: Case, dispatch: Dispatch) -> list[PreparedCase]:
     """Ready to be run: with its cost, or with the reason why no engine can run it."""
     return [
-        _appraised(each, dispatch)._replace(checkpoint=dispatch.restore(each.case.content()))
+        _appraised(each, dispatch)._replace(is_judged=dispatch.has_kept(each.case.content()))
         for each in prepare_case(case, dispatch)
     ]
 

@@ -5,14 +5,20 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from quantum_transforms.branches.answers import Answer
 from quantum_transforms.engines.audit import Check
-from quantum_transforms.records.batch import Batch
+from quantum_transforms.records.batch import Batch, in_pieces
 from quantum_transforms.records.tally import Counted
 from quantum_transforms.scoring.case_records import case_batch
 from quantum_transforms.scoring.judging import Replies, judge_variants
-from quantum_transforms.scoring.planning import audit_mutants, auditor_of, plan_slices
+from quantum_transforms.scoring.planning import (
+    audit_controls,
+    audit_mutants,
+    auditor_of,
+    of_controls,
+    plan_slices,
+)
 from quantum_transforms.scoring.prepared_case import PreparedCase
 from quantum_transforms.scoring.slices import Slice, SlicePlan, slices_of
-from quantum_transforms.stages.branching import missing_answer
+from quantum_transforms.stages.branching import batches_of, missing_answer, with_outcomes
 from quantum_transforms.stages.dispatch import WITH_ENGINES, Dispatch
 from quantum_transforms.stages.mutant_files import with_files_read
 from quantum_transforms.verdicts.status import VerdictKind
@@ -28,40 +34,64 @@ def judge_case(
 ) -> Iterator[Batch | Slice]:
     """The records of the controls and config mutants, and then the slices of the gate mutants."""
     settings = dispatch.settings
-    if prepared.checkpoint:
-        stored_verdicts, stored_plan = json.loads(prepared.checkpoint)
+    stored = dispatch.restore(prepared.case.content()) if prepared.is_judged else None
+    if stored:
+        stored_verdicts, stored_plan = json.loads(stored)
         verdicts = list(map(Verdict.from_json, stored_verdicts))
         plan = SlicePlan.from_json(stored_plan)
     else:
-        size = len(prepared.variants)
-        replies = {
-            name: joined.get(name) or [missing_answer(name)] * size for name in settings.specs
-        }
+        replies = {name: _by_variant(prepared, name, joined.get(name)) for name in settings.specs}
         verdicts = _judge(prepared, replies, dispatch)
         plan = _plan(prepared, verdicts, replies, dispatch)
         # An error may not happen again, so it is never kept.
         if plan.is_sound and all(each.kind is not VerdictKind.ERROR for each in verdicts):
             dispatch.keep(prepared.case.content(), json.dumps([verdicts, plan]).encode())
     batch = case_batch(prepared, verdicts, plan.audited, settings)
-    yield batch.counting(Counted.REUSED_CASES, prepared.checkpoint is not None)
+    yield from in_pieces(batch.counting(Counted.REUSED_CASES, stored is not None))
     yield from slices_of(prepared, verdicts, plan, settings)
 
 
+def _by_variant(
+    prepared: PreparedCase, name: str, reply: Sequence[Answer | None] | None
+) -> dict[int, Answer]:
+    due = (index for index, variant in enumerate(prepared.variants) if not variant.problem)
+    return {index: (reply and reply[index]) or missing_answer(name) for index in due}
+
+
 def _judge(prepared: PreparedCase, replies: Replies, dispatch: Dispatch) -> list[Verdict]:
+    """All at once, unless the answers are too large for that."""
     variants = prepared.variants
-    answers = [answer for reply in replies.values() for answer in reply if answer]
+    is_large = any(each.spilled_as for reply in replies.values() for each in reply.values())
+    verdicts: list[Verdict] = []
+    for batch in batches_of(prepared) if is_large else [range(len(variants))]:
+        needed = sorted({*batch, *(variants[index].base for index in batch)})
+        whole = {
+            name: with_outcomes(prepared, name, {i: of[i] for i in needed if i in of}, dispatch)
+            for name, of in replies.items()
+        }
+        try:
+            verdicts += _judge_batch(prepared, batch, whole, verdicts, dispatch)
+        except TaskError as error:
+            problem = f"The branches' answers could not be judged. {error}"
+            return [error_verdict(problem)] * len(variants)
+    return verdicts
+
+
+def _judge_batch(
+    prepared: PreparedCase,
+    batch: range,
+    replies: Replies,
+    earlier: Sequence[Verdict],
+    dispatch: Dispatch,
+) -> list[Verdict]:
+    answers = [answer for reply in replies.values() for answer in reply.values()]
     # A branch that could only sample may be asked for more.
     samplers = {answer.name for answer in answers if answer.counts and not answer.probabilities}
     setups = [dispatch.framework(name) for name in sorted(samplers)]
-    if samplers or any(variant.mutant for variant in variants):
+    if samplers or any(prepared.variants[index].mutant for index in batch):
         setups.append(WITH_ENGINES)
-    try:
-        allowed = _CASES_PER_ANSWER * len(variants)
-        return dispatch.call(setups, judge_variants, prepared, replies, cases=allowed)
-    except TaskError as error:
-        return [error_verdict(f"The branches' answers could not be judged. {error}")] * len(
-            variants
-        )
+    failed, allowed = prepared.failed_control(earlier), _CASES_PER_ANSWER * len(batch)
+    return dispatch.call(setups, judge_variants, prepared, batch, replies, failed, cases=allowed)
 
 
 def _plan(
@@ -71,11 +101,17 @@ def _plan(
     if not prepared.selection.size or prepared.failed_control(verdicts):
         return SlicePlan.unscored(prepared, settings)
     auditor = auditor_of(prepared, replies, settings)
-    answers = [answer for answer in replies[auditor][: len(prepared.case.rows)] if answer]
+    answers = of_controls(prepared, replies[auditor])
     setups = [WITH_ENGINES, dispatch.framework(auditor)]
     try:
         allowed = _CASES_PER_ANSWER * len(answers)
         plan, keys = dispatch.call(setups, plan_slices, prepared, auditor, answers, cases=allowed)
+        for batch in () if plan.problem else batches_of(prepared):
+            left = {i: answers[i] for i in batch if i < len(answers) and answers[i].spilled_as}
+            if whole := with_outcomes(prepared, auditor, left, dispatch):
+                arguments = prepared, auditor, whole
+                if mismatch := dispatch.call(setups, audit_controls, *arguments, cases=allowed):
+                    return SlicePlan.unscored(prepared, settings, mismatch)
     except TaskError as error:
         return SlicePlan.unscored(prepared, settings, f"Its mutants could not be prepared. {error}")
     target, unreadable = with_files_read(prepared.target(settings), keys, dispatch)

@@ -88,7 +88,11 @@ def _read_rows(storage: Storage, matrix: str) -> list[Row]:
 
 
 def _existing(storage: Storage, path: str, place: str) -> str:
-    if not storage.is_file(path):
+    try:
+        is_there = storage.is_file(path)
+    except OSError as error:
+        raise UsageError(f"{place}: {path!r} cannot be read: {error}") from None
+    if not is_there:
         raise UsageError(f"{place}: {path!r} matches nothing. Expected a file. Check the path.")
     return path
 

@@ -28,7 +28,7 @@ def write_batch(folder: RunFolder, batch: Batch) -> None:
     }
     for name, data in blocks.items():
         header = avro.header(files.SCHEMA_OF_FILES[name])
-        folder.storage.write(folder.file(f"{name}-00000-of-00001.avro"), header + data)
+        folder.storage.write(folder.shard(name), header + data)
 
 
 def _block(schema: str, records: Iterable[Mapping[str, Any]]) -> bytes:

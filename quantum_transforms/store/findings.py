@@ -10,7 +10,7 @@ from quantum_transforms.records.finding import FaultKind, Finding, FindingName
 from quantum_transforms.records.summary import Summary, headline
 from quantum_transforms.records.tally import Counted, Dimension, Group, Kind, Tallies, total_of
 from quantum_transforms.storage import Storage
-from quantum_transforms.store.run_folder import FINDING_FILES, FINDINGS, RunFolder
+from quantum_transforms.store.run_folder import FINDING_FILES, FINDINGS, REPROS, RunFolder
 from quantum_transforms.store.summary import reused
 
 _RANK_OF_KIND = {kind.value: rank for rank, kind in enumerate(FaultKind)}
@@ -29,7 +29,7 @@ def read_findings(folder: RunFolder) -> list[Finding]:
 def _write_findings(folder: RunFolder, findings: Sequence[Finding]) -> None:
     entries = []
     for finding in findings:
-        repro, script = f"repros/{finding['id']}.qasm", f"repros/{finding['id']}.py"
+        repro, script = f"{REPROS}/{finding['id']}.qasm", f"{REPROS}/{finding['id']}.py"
         folder.write_text(repro, finding["qasm"])
         folder.write_text(script, finding["python"])
         fields = {name: value for name, value in finding.items() if name not in ("qasm", "python")}

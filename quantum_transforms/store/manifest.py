@@ -29,9 +29,8 @@ def versions(settings: Settings) -> dict[str, str]:
     sources = sorted(Path(quantum_transforms.__file__).parent.rglob("*.py"))
     code = digest([path.read_bytes() for path in sources])[:8]
     found = {"quantum-transforms": f"{quantum_transforms.__version__}+{code}"}
-    found |= installed_versions(
-        "apache-beam", "openqasm3", "qiskit", "qiskit-qasm3-import", "numpy", "numba"
-    )
+    found |= installed_versions("apache-beam", "openqasm3", "qiskit", "qiskit-qasm3-import")
+    found |= installed_versions("numpy", "numba", "scipy", "stim")
     for spec in settings.branches:
         found |= package_versions(spec)
     return found

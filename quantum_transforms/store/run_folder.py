@@ -1,24 +1,21 @@
 """The folder of one run. It belongs to one set of inputs, and is finished once it has a summary."""
 
-import contextlib
 import json
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
-
-import fasteners
 
 from quantum_transforms.errors import UsageError, describe
 from quantum_transforms.records import avro
 from quantum_transforms.records.record import Record
 from quantum_transforms.records.summary import Summary
 from quantum_transforms.records.tally import Dimension, Group, Tallies
-from quantum_transforms.storage import Storage, is_local, is_partial
+from quantum_transforms.storage import Storage, is_partial
 from quantum_transforms.store.manifest import Manifest
 
 MANIFEST, SUMMARY, REPORT, CASES = "run.json", "summary.json", "report.html", "cases.jsonl"
 JUNIT, MARKDOWN, CSV, ELEMENTS = "junit.xml", "summary.md", "verdicts.csv", "mutation-report.json"
-CHECKPOINTS, LOCK, SHARDS, SUCCESSOR = "checkpoints", ".lock", "shards.json", "next-attempt"
+CHECKPOINTS, SHARDS, REPROS = "checkpoints", "shards.json", "repros"
 
 CONTROL_FILES, MUTANT_FILES = "verdicts-controls", "verdicts-mutants"
 DISSENT_FILES, HIGHLIGHT_FILES = "control_dissent", "highlights"
@@ -89,8 +86,11 @@ class RunFolder:
     def write_text(self, name: str, text: str) -> None:
         self.storage.write(self.file(name), text.encode(errors="backslashreplace"))
 
+    def shard(self, files: str, number: int = 0, count: int = 1) -> str:
+        return self.file(f"{files}-{number:05d}-of-{count:05d}.avro")
+
     def shards(self, files: str) -> list[str]:
-        """Those that Beam's sink names so. Any other file in the folder is the user's."""
+        """Those that are named so. Any other file in the folder is the user's."""
         shard = re.compile(rf"[/\\]{files}-\d{{5,}}-of-\d{{5,}}\.avro$")
         return list(filter(shard.search, self.storage.starting_with(self.path, f"{files}-")))
 
@@ -146,58 +146,9 @@ class RunFolder:
         self.write_json(MANIFEST, manifest)
         return False
 
-    @contextlib.contextmanager
-    def locked(self) -> Iterator[bool]:
-        """Gives False if another process holds the folder. Only a local one can be held."""
-        if not is_local(self.path):
-            yield True
-            return
-        lock = fasteners.InterProcessLock(self.file(LOCK))
-        is_held = lock.acquire(blocking=False)
-        try:
-            yield is_held
-        finally:
-            if is_held:
-                lock.release()
-
     def _has_our_manifest(self) -> bool:
         found = self.read_json(MANIFEST) if self.has(MANIFEST) else None
         return isinstance(found, dict) and "format_version" in found
-
-    def start_attempt(self) -> "RunFolder":
-        """The folder that a new attempt writes to, cleared of what an unfinished one left.
-
-        A finished run is not touched: the attempt gets a folder within it, until `adopt`.
-        """
-        successor = RunFolder(self.storage, self.file(SUCCESSOR))
-        successor._remove_folder()
-        self.storage.delete(list(filter(is_partial, self.storage.walk(self.path))))
-        if not self.is_finished:
-            self._remove_results()
-            return self
-        successor.write_json(MANIFEST, self.read_json(MANIFEST))
-        return successor
-
-    def adopt(self, attempt: "RunFolder") -> None:
-        """Puts a finished attempt in the place of the run before it. The summary moves last."""
-        if attempt is self:
-            return
-        names = [path[len(attempt.path) + 1 :] for path in self.storage.walk(attempt.path)]
-        self._remove_results()
-        for name in sorted(names, key=lambda name: name == SUMMARY):
-            self.storage.move(attempt.file(name), self.file(name))
-        attempt._remove_folder()
-
-    def _remove_results(self) -> None:
-        """The summary goes first, so that the folder never passes for a finished one."""
-        names = (SUMMARY, SHARDS, REPORT, JUNIT, MARKDOWN, CSV, ELEMENTS)
-        self.storage.delete([self.file(name) for name in names if self.has(name)])
-        self.storage.delete([path for files in SCHEMA_OF_FILES for path in self.shards(files)])
-        self.storage.delete(self.storage.starting_with(self.path, "beam-temp-"))
-
-    def _remove_folder(self) -> None:
-        self.storage.delete(self.storage.walk(self.path))
-        self.storage.remove_empty_folders(self.path)
 
 
 def _differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> str:

@@ -24,6 +24,7 @@ from quantum_transforms.differential.routing import run_routes
 from quantum_transforms.differential.sources import generated_cases
 from quantum_transforms.runner.avro_sink import encode_blocks, write_blocks
 from quantum_transforms.runner.concurrency import FlatMapInWorkers
+from quantum_transforms.runner.placement import check_reachable
 from quantum_transforms.store.run_folder import FINDING_FILES
 from quantum_transforms.transforms.mutation import ExpandMutants, JoinBranches, RunBranch
 from quantum_transforms.transforms.reading import emit_cases
@@ -112,7 +113,7 @@ class Examine(Stage):
     def expand(self, joined: Any) -> Any:
         dispatch = self.dispatch
         outputs = joined | FlatMapInWorkers(
-            lambda pair: examine(pair[0], pair[1], dispatch), self.settings
+            lambda pair: examine(pair[0], pair[1], dispatch), dispatch
         )
         return tuple(outputs | beam.Partition(_count_examined, 2))
 
@@ -157,7 +158,7 @@ class ShrinkFaults(Stage):
             | "MergeRawFindings" >> beam.CombinePerKey(Merge(merge_raw_findings))
             | beam.MapTuple(_count_due)
             | beam.Reshuffle()
-            | FlatMapInWorkers(lambda raw: [shrink_finding(raw, dispatch)], self.settings)
+            | FlatMapInWorkers(lambda raw: [shrink_finding(raw, dispatch)], dispatch)
             | beam.Map(_count_done).with_output_types(KEYED)
             | "MergeFindings" >> beam.CombinePerKey(Merge(merge_findings))
             | beam.MapTuple(_by_route).with_output_types(KEYED)
@@ -253,5 +254,5 @@ class WriteFindings(beam.PTransform):
         self.folder = os.fspath(folder)
 
     def expand(self, findings: Any) -> Any:
-        blocks = findings | "Encode" >> encode_blocks("finding")
-        return write_blocks(blocks, self.folder, FINDING_FILES)
+        check_reachable(findings.pipeline, "WriteFindings", self.folder)
+        return write_blocks(findings | encode_blocks("finding"), self.folder, FINDING_FILES)

@@ -63,7 +63,7 @@ class ExpandMutants(Stage):
             for prepared in prepared_cases:
                 yield f"{dispatch.settings.run_id}-{prepared.case.case_id}", prepared
 
-        return cases | FlatMapInWorkers(expand, self.settings).with_output_types(KEYED)
+        return cases | FlatMapInWorkers(expand, dispatch).with_output_types(KEYED)
 
 
 def _announce(case: Case, prepared_cases: list[PreparedCase], settings: Settings) -> None:
@@ -87,7 +87,8 @@ class RunBranch(Stage):
 
     Returns:
         `(key, answers)`, exactly once for each key, whatever happens. There is an answer for each
-        control and config mutant, or None where it was not to be run.
+        control and config mutant, or None where it was not to be run. Past 24 MiB for all branches,
+        answers come without their outcomes, which `Judge` fetches or computes again.
 
     Example:
         >>> import apache_beam as beam
@@ -121,7 +122,7 @@ class RunBranch(Stage):
             yield keyed[0], answer(keyed[1], name, dispatch)
             progress.counts[progress.ANSWERS] += 1
 
-        return prepared_cases | FlatMapInWorkers(run, self.settings).with_output_types(KEYED)
+        return prepared_cases | FlatMapInWorkers(run, dispatch).with_output_types(KEYED)
 
 
 class JoinBranches(beam.PTransform):
@@ -180,7 +181,8 @@ class Judge(Stage):
 
     Returns:
         `(batches, slices)`. Each case gives one batch, with the records of its controls and config
-        mutants, and a slice for each part of its gate mutants.
+        mutants, and a slice for each part of its gate mutants. Past 8 MiB, those records follow in
+        more batches.
 
     Example:
         >>> import apache_beam as beam
@@ -199,7 +201,7 @@ class Judge(Stage):
     def expand(self, joined: Any) -> Any:
         dispatch = self.dispatch
         outputs = joined | FlatMapInWorkers(
-            lambda pair: judge_case(pair[0], pair[1], dispatch), self.settings
+            lambda pair: judge_case(pair[0], pair[1], dispatch), dispatch
         )
         return Judged(*(outputs | beam.Partition(_count_judged, 2)))
 
@@ -247,7 +249,7 @@ class ScoreMutants(Stage):
         return (
             slices
             | beam.Reshuffle()
-            | FlatMapInWorkers(score, self.settings)
+            | FlatMapInWorkers(score, dispatch)
             | beam.MapTuple(_count_scored)
         )
 
@@ -283,7 +285,8 @@ class RunMutationTest(Stage):
     def expand(self, cases: Any) -> Any:
         prepared_cases = cases | ExpandMutants(self.settings, self.checkpoints)
         answers = {
-            name: prepared_cases | RunBranch(name, self.settings) for name in self.settings.specs
+            name: prepared_cases | RunBranch(name, self.settings, self.checkpoints)
+            for name in self.settings.specs
         }
         judged = (prepared_cases, answers) | JoinBranches() | Judge(self.settings, self.checkpoints)
         # A Flatten after the scoring would make the in-process runner hold every record in memory.

@@ -8,6 +8,7 @@ import apache_beam as beam
 
 from quantum_transforms.cases.case import Case
 from quantum_transforms.runner.files import BeamStorage
+from quantum_transforms.runner.placement import check_reachable
 from quantum_transforms.settings import Settings
 from quantum_transforms.stages.reading import load_cases
 
@@ -61,6 +62,8 @@ class ReadCases(beam.PTransform):
         )
 
     def expand(self, begin: Any) -> Any:
+        for folder in {case.folder.path for case in self.cases if case.folder}:
+            check_reachable(begin.pipeline, "mutants", folder)
         return emit_cases(begin, self.cases)
 
 

@@ -54,7 +54,8 @@ class Merge(beam.CombineFn):
 
 
 def count_case(batch: Batch) -> None:
-    Metrics.counter(METRICS_NAMESPACE, "cases").inc()
+    """Only the first batch of a case has tallies."""
+    Metrics.counter(METRICS_NAMESPACE, "cases").inc(int(bool(batch.tallies)))
     count_records(batch)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import apache_beam as beam
 
 from quantum_transforms.records.suite import merge_suite_kills
-from quantum_transforms.runner.avro_sink import encode_blocks, write_blocks
+from quantum_transforms.runner.avro_sink import encode_blocks
 from quantum_transforms.runner.concurrency import FlatMapInWorkers
 from quantum_transforms.runner.files import BeamStorage
 from quantum_transforms.stages.reviewing import review
@@ -47,7 +47,7 @@ class ReviewSuites(Stage):
             | beam.CombinePerKey(Merge(merge_suite_kills))
             | FlatMapInWorkers(
                 lambda pair: [review(pair[1], dispatch)],
-                self.settings,
+                dispatch,
             )
         )
 
@@ -56,17 +56,21 @@ def _kills_by_suite(batch: Any) -> Iterable[Any]:
     return [(kills.target.case.case_id, kills) for kills in batch.suite_kills]
 
 
-class WriteSuites(Stage):
-    """`Batch` in; writes `suites-*.avro`, and the kill matrices as Avro and CSV, into `folder`."""
+class SuiteBlocks(Stage):
+    """`Batch` in; out come the blocks of suites and kill matrices. It writes CSV into `folder`."""
 
     def __init__(self, folder: str, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.folder = folder
 
     def expand(self, batches: Any) -> Any:
-        reviews = batches | ReviewSuites(self.settings) | "Encode" >> encode_blocks("suite")
+        reviews = (
+            batches
+            | ReviewSuites(self.settings, self.checkpoints)
+            | "Encode" >> encode_blocks("suite")
+        )
         parts = batches | "Take parts" >> beam.FlatMap(lambda batch: batch.matrix_parts)
-        tables = (
+        _ = (
             parts
             | "By suite"
             >> beam.Map(lambda part: (part.suite, part._replace(block=b""))).with_output_types(
@@ -76,11 +80,7 @@ class WriteSuites(Stage):
             | beam.Map(_write_table, self.folder)
         )
         blocks = parts | "Take blocks" >> beam.Map(lambda part: part.block)
-        return (
-            write_blocks(reviews, self.folder, SUITE_FILES),
-            write_blocks(blocks, self.folder, KILL_FILES),
-            tables,
-        )
+        return {SUITE_FILES: reviews, KILL_FILES: blocks}
 
 
 def _write_table(grouped: Any, folder: str) -> None:

@@ -11,6 +11,7 @@ from quantum_transforms.records.highlights import MOST_CHUNKS
 from quantum_transforms.records.tally import Group, tally_record
 from quantum_transforms.runner.avro_sink import encode_blocks, write_blocks
 from quantum_transforms.runner.files import BeamStorage
+from quantum_transforms.runner.placement import check_reachable
 from quantum_transforms.settings import Settings
 from quantum_transforms.stages.exporting import export_batch
 from quantum_transforms.store import run_folder as files
@@ -47,6 +48,15 @@ class WriteResults(beam.PTransform):
         self.folder = os.fspath(folder)
 
     def expand(self, batches: Any) -> Any:
+        check_reachable(batches.pipeline, "WriteResults", self.folder)
+        blocks = batches | ResultBlocks()
+        return {name: write_blocks(each, self.folder, name) for name, each in blocks.items()}
+
+
+class ResultBlocks(beam.PTransform):
+    """`Batch` in; out come the blocks of each kind of Avro file that every run has."""
+
+    def expand(self, batches: Any) -> Any:
         # The files hold the whole of a run, whatever windows it had.
         if not batches.windowing.is_default():
             batches = batches | beam.WindowInto(beam.window.GlobalWindows())
@@ -69,7 +79,7 @@ class WriteResults(beam.PTransform):
             | beam.combiners.Top.Smallest(MOST_CHUNKS)
             | "Take highlights" >> beam.FlatMap(lambda kept: [each.block for each in kept])
         )
-        return {name: write_blocks(each, self.folder, name) for name, each in blocks.items()}
+        return blocks
 
 
 def _block_of(batch: Any, field: str) -> Iterator[bytes]:
@@ -116,19 +126,15 @@ class ExportMutants(beam.PTransform):
 
     def expand(self, batches: Any) -> Any:
         export = self.export
+        check_reachable(batches.pipeline, "ExportMutants", export.folder)
         return batches | "Export" >> beam.Map(lambda batch: export_batch(batch, export))
 
 
-class WriteExportErrors(beam.PTransform):
-    """`Batch` in; writes `folder/export_errors-*.avro`, for the summary."""
-
-    def __init__(self, folder: str) -> None:
-        super().__init__()
-        self.folder = folder
+class ExportErrorBlocks(beam.PTransform):
+    """`Batch` in; out come the blocks of `export_errors-*.avro`, for the summary."""
 
     def expand(self, batches: Any) -> Any:
         errors = batches | beam.FlatMap(
             lambda batch: [each._asdict() for each in batch.export_errors]
         )
-        blocks = errors | "Encode" >> encode_blocks("export_error")
-        return write_blocks(blocks, self.folder, files.EXPORT_ERROR_FILES)
+        return {files.EXPORT_ERROR_FILES: errors | "Encode" >> encode_blocks("export_error")}

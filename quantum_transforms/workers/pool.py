@@ -142,15 +142,22 @@ class Workers:
 
 _shared: dict[tuple[int, bool], Workers] = {}
 _shared_lock = threading.Lock()
+_pools_on_this_machine = 1
 
 
 def available_cores() -> int:
     return int(loky.cpu_count())
 
 
+def share_cores(pools: int) -> None:
+    """A runner may start several processes on one machine, and each has a pool."""
+    global _pools_on_this_machine
+    _pools_on_this_machine = pools
+
+
 def shared_workers(size: int | None, verbose: bool = False) -> Workers:
     """The workers of this process, which all its pipelines and threads use."""
-    key = (size or available_cores(), verbose)
+    key = (size or max(1, available_cores() // _pools_on_this_machine), verbose)
     with _shared_lock:
         if key not in _shared:
             _shared[key] = Workers(*key)

@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import time
+from ipaddress import ip_address
 
 import psutil
 import pytest
@@ -82,7 +83,7 @@ def test_an_interrupted_run_resumes(tmp_path, programs, mutate, how):
     assert resumed.summary["reused"]["cases"] == 5
     assert 0 < resumed.summary["reused"]["mutants"] < 30
     assert resumed.comparable == mutate("--programs", programs, *SLOW[:-2]).comparable
-    assert not list(resumed.folder.glob("beam-temp*"))
+    assert not (resumed.folder / "attempts").exists()
 
 
 def test_a_hung_worker_does_not_outlive_a_killed_run(tmp_path, write):
@@ -110,8 +111,11 @@ def test_a_full_disk_leaves_a_run_that_resumes(tmp_path, programs, mutate):
     assert mutate(*flags, run_id="run").comparable == unbroken.comparable
 
 
-def test_a_dead_beam_worker_ends_the_run(tmp_path, programs):
+def test_beams_own_processes_listen_on_loopback_and_a_dead_one_ends_the_run(tmp_path, programs):
     process = start_slow_run(tmp_path, programs, "--direct_running_mode=multi_processing")
+    listening = [c for each in session_of(process) for c in each.net_connections() if not c.raddr]
+    assert listening
+    assert all(ip_address(c.laddr.ip.removeprefix("::ffff:")).is_loopback for c in listening)
     worker = "apache_beam.runners.worker.sdk_worker_main"
     next(each for each in session_of(process) if worker in each.cmdline()).kill()
     _, err = process.communicate(timeout=90)

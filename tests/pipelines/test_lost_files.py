@@ -92,7 +92,7 @@ def test_a_finished_run_stays_whole_until_its_successor_is(mutate, write, tmp_pa
     again = mutate(*command, "--export_mutants", tmp_path / "lib", run_id="r")
     assert (again.code, again.records(), RunResult(again.folder).score) == (0, records, 1)
     assert (contents(again.folder).keys() >= before.keys(), theirs[0].read_text()) == (True, "mine")
-    assert not (again.folder / "next-attempt").exists()
+    assert not (again.folder / "attempts").exists()
 
 
 @pytest.mark.parametrize("damaged", ["verdicts-mutants-*.avro", "summary.json"])

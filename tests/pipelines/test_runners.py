@@ -36,19 +36,6 @@ def test_the_embedded_portable_runner(mutate):
     assert_same_run(mutate(*FLAGS, *portable, rows=MIXED), mutate(*FLAGS, rows=MIXED))
 
 
-@needs_programs("java", "mvn", why="Flink")
-def test_flink(mutate, write, tmp_path):
-    where = ("--matrix", write("m.json", MIXED), "--output", tmp_path, "--run_id", "flink")
-    environment = os.environ | {"QUANTUM_TRANSFORMS_PYTHON": sys.executable}
-    done = subprocess.run(
-        [ROOT / "run_flink.sh", *FLAGS, *where], env=environment, capture_output=True, text=True
-    )
-    assert_same_run(
-        Run(done.returncode, tmp_path / "flink", done.stdout, done.stderr),
-        mutate(*FLAGS, rows=MIXED),
-    )
-
-
 NO_NETWORK = """
 import sys
 

@@ -6,7 +6,8 @@ import apache_beam as beam
 import pytest
 
 from quantum_transforms.errors import RunFailedError, UsageError
-from quantum_transforms.runner.runners import beam_options, new_pipeline, run_to_end
+from quantum_transforms.runner.runners import beam_options, new_pipeline
+from quantum_transforms.runner.running import run_to_end
 
 
 def test_an_exception_in_another_thread_is_not_the_runs(monkeypatch):

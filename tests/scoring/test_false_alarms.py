@@ -36,10 +36,10 @@ def test_no_false_alarm_across_200_seeds(given):
         )
         (prepared,) = prepare(case, settings)
         replies = {
-            name: answer_rows([row], name, prepared.programs.get(name), settings)
+            name: {0: answer_rows([row], name, prepared.programs.get(name), settings)[0]}
             for name in settings.specs
         }
-        assert judge_variants(prepared, replies, settings)[0].kind == "PASS"
+        assert judge_variants(prepared, [0], replies, None, settings)[0].kind == "PASS"
         target = prepared.target(settings)
         mutants = target.mutants()
         edits = list(mutants.with_keys(prepared.selection.keys))

@@ -1,6 +1,4 @@
-"""A run's folder takes one run, and gives up nothing before its successor is whole."""
-
-from pathlib import Path
+"""A run's folder takes one run."""
 
 import pytest
 
@@ -31,16 +29,6 @@ def test_a_users_own_run_json_does_not_make_a_run(folder):
     folder.write_json("run.json", {"mine": True})
     with pytest.raises(UsageError, match="is not the folder of a run"):
         folder.claim(manifest())
-
-
-def test_a_finished_run_stays_until_its_successor_is_adopted(folder):
-    folder.claim(manifest())
-    folder.write_json("summary.json", "first")
-    attempt = folder.start_attempt()
-    attempt.write_json("summary.json", "second")
-    assert folder.summary() == "first"
-    folder.adopt(attempt)
-    assert (folder.summary(), Path(attempt.path).exists()) == ("second", False)
 
 
 def test_a_damaged_checkpoint_is_work_still_to_do(tmp_path):

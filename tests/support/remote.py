@@ -2,9 +2,15 @@
 
 import io
 
-from apache_beam.io.filesystem import BeamIOError, FileMetadata, FileSystem
+from apache_beam.io.filesystem import FileMetadata, FileSystem
 
 OBJECTS = {}
+
+
+class NotFoundError(Exception):
+    """Like those of the real stores, it is no `OSError`."""
+
+    code = 404
 
 
 class _Upload(io.BytesIO):
@@ -45,11 +51,11 @@ class RemoteFileSystem(FileSystem):
 
     def open(self, path, mime_type=None, compression_type=None):
         if path not in OBJECTS:
-            raise BeamIOError(f"no such object: {path}")
+            raise NotFoundError(path)
         return io.BytesIO(OBJECTS[path])
 
     def copy(self, sources, destinations):
-        OBJECTS.update(zip(destinations, [OBJECTS[source] for source in sources], strict=True))
+        OBJECTS.update(zip(destinations, [self.open(each).read() for each in sources], strict=True))
 
     def rename(self, sources, destinations):
         self.copy(sources, destinations)

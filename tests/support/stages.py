@@ -10,6 +10,7 @@ from quantum_transforms.records.summary import is_trustworthy
 from quantum_transforms.records.tally import add
 from quantum_transforms.report.terminal import summary_text
 from quantum_transforms.runner.files import BeamStorage
+from quantum_transforms.scoring.slices import Slice
 from quantum_transforms.stages.branching import run_branch
 from quantum_transforms.stages.dispatch import Dispatch
 from quantum_transforms.stages.expanding import expand_case
@@ -30,8 +31,8 @@ def batches_of(cases, dispatch):
             answers = {
                 name: run_branch(prepared, name, dispatch) for name in dispatch.settings.specs
             }
-            batch, *slices = judge_case(prepared, answers, dispatch)
-            yield merged([batch, *(score_slice(each, dispatch) for each in slices)])
+            judged = judge_case(prepared, answers, dispatch)
+            yield merged([score_slice(e, dispatch) if isinstance(e, Slice) else e for e in judged])
 
 
 def summed_tallies(batch):
