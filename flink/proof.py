@@ -93,9 +93,7 @@ def _resume_through_faults(cluster):
     said = finish(process)
     (failure,) = cluster.ask(f"jobs/{job}/exceptions")["exceptionHistory"]["entries"]
     refused, is_in_order = cluster.store.refused, failure["timestamp"] / 1000 > killed_at
-    claim(
-        refused > 1 and is_in_order, f"The store refused {refused} requests, and the job went on."
-    )
+    claim(refused > 1 and is_in_order, f"The store refused {refused} requests. The job went on.")
     claim("another takes its work up" in said, "A TaskManager was killed, and a new job followed.")
     there, here = fetched(cluster, "m"), cluster.folder / "local/m"
     claim(summary(there)["reused"]["mutants"], "The same command resumed the cancelled run.")

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support import reference
 from tests.support.circuits import parse
+from tests.support.runs import OWN_POOL
 from tests.support.scripts import run_scripts
 
 HEAD = 'OPENQASM 3.0;\ninclude "stdgates.inc";\nqubit[3] q;\nbit[3] c;\n'
@@ -128,6 +129,7 @@ def test_a_pass_that_gives_no_result_costs_no_other_route(differential, write, n
     run = differential(
         *("--programs", write("p.qasm", f"{HEAD}h q[0];"), "--branches", "cirq"),
         *("--passes", write(f"{name}_passes.py", CIRQ_PASSES), "--routes", f"pass:{name},inverse"),
+        *OWN_POOL,
     )
     assert [(each["route"], each["kind"]) for each in run.findings] == [(f"pass:{name}", kind)]
     assert run.summary["by_route"]["cirq/inverse"] == {"right": 1}

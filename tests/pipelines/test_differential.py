@@ -10,7 +10,7 @@ import pytest
 from tests.support import reference
 from tests.support.circuits import CASE_NAMES, CASES, case, ghz, parse
 from tests.support.needs import clifft_branch
-from tests.support.runs import PLUGINS, ROOT
+from tests.support.runs import OWN_POOL, PLUGINS, ROOT
 from tests.support.scripts import run_scripts
 
 PACKAGES = {
@@ -118,7 +118,7 @@ def test_a_branch_that_can_only_sample_is_not_blamed_for_luck(differential):
 )
 def test_crashes_hangs_and_refusals_are_findings(differential, write, name, kind):
     programs = [write(f"ghz{size}.qasm", ghz(size).replace("cx", "//")) for size in (2, 3)]
-    run = differential("--programs", *programs, "--branches", name, "--timeout", 1)
+    run = differential("--programs", *programs, "--branches", name, "--timeout", 1, *OWN_POOL)
     assert [(each["kind"], each["programs"]) for each in run.findings] == [
         (kind, [str(programs[1])])
     ]
@@ -200,7 +200,13 @@ def test_a_crash_in_another_environment_costs_one_case(mutate, write):
     launcher.chmod(0o755)
     programs = [write(f"ghz{size}.qasm", ghz(size)) for size in (3, 4)]
     run = mutate(
-        "--programs", *programs, "--operators", "none", "--branches", f"segfaults@{launcher}"
+        "--programs",
+        *programs,
+        "--operators",
+        "none",
+        "--branches",
+        f"segfaults@{launcher}",
+        *OWN_POOL,
     )
     assert run.statuses == {"error": 1, "control": 1}
     assert "segmentation fault" in run.controls[0]["assert"]["message"]

@@ -49,9 +49,9 @@ SLOW = ("--branches", "slow", "--engine", "native", "--mutants_per_row", 6, "--w
 
 
 def start_slow_run(tmp_path, programs, *flags):
-    process = start_process(
-        "--programs", programs, *SLOW, *flags, "--output", tmp_path / "out", "--run_id", "r"
-    )
+    where = ("--output", tmp_path / "out", "--run_id", "r")
+    environment = os.environ | {"SECONDS_FOR_A_JOB": "0.2"}
+    process = start_process("--programs", programs, *SLOW, *flags, *where, env=environment)
     wait_until(lambda: len(list(tmp_path.glob("out/r/checkpoints/*.zst"))) > 5)
     return process
 

@@ -19,7 +19,8 @@ def noisy_ghz(expected):
 def test_past_the_exact_sizes_another_top_outcome_kills(score, oracle):
     """All ones has 0.57 and all zeros 0.43. Without the `x` they trade places."""
     flags = ("--operators", "gate.remove", "--branches", "qiskit", "--oracle", oracle)
-    found = results(score(*flags, rows=noisy_ghz("1" * 12)))
+    # This sample has the two mutants that are named below, and one more.
+    found = results(score(*flags, "--mutants_per_row", 3, "--seed", 48, rows=noisy_ghz("1" * 12)))
     assert found.pop("remove_1_x")["status"] == "killed"
     # Without the `ry`, all ones is nearly certain: it differs, and the assertion cannot see that.
     spared = found.pop("remove_0_ry")

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.circuits import ghz
-from tests.support.runs import branch
+from tests.support.runs import OWN_POOL, branch
 
 
 @pytest.fixture
@@ -32,6 +32,7 @@ def test_a_failing_framework_costs_one_case(score, programs, name, status, cause
         4,
         "--mutants_per_row",
         4,
+        *OWN_POOL,
     )
     assert run.code == 3
     assert run.statuses["control"] == 4
@@ -48,7 +49,7 @@ def test_a_crash_in_a_batch_costs_one_config_mutant(score):
         "--operators",
         "marked_state.lenshift,marked_state.bitflip",
     )
-    run = score(*flags, rows=[{"grover.marked_state": "10", "test.expected": "10"}])
+    run = score(*flags, *OWN_POOL, rows=[{"grover.marked_state": "10", "test.expected": "10"}])
     assert run.statuses == {"control": 1, "killed": 3, "error": 1}
 
 

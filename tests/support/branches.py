@@ -95,10 +95,12 @@ class HatesSwap(Model):
 
 
 class Slow(Model):
+    """Only in a command that a test has started, to stop it in mid-run."""
+
     name = "slow"
 
     def run(self, job):
-        time.sleep(0.3)
+        time.sleep(float(os.environ.get("SECONDS_FOR_A_JOB", 0)))
         return super().run(job)
 
 

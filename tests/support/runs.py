@@ -12,6 +12,8 @@ import fastavro
 
 ROOT = Path(__file__).parents[2]
 PLUGINS = ROOT / "tests/support/plugins"
+OWN_POOL = ("--workers", 1)
+"""For a test that ends its workers, so that the usual pool keeps its frameworks loaded."""
 
 
 class Run(NamedTuple):
