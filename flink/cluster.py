@@ -40,7 +40,6 @@ _MEMORY = {
 _SETTINGS = {
     "jobmanager.rpc.address": ADDRESSES["jobmanager"],
     "rest.address": ADDRESSES["jobmanager"],
-    "heartbeat.interval": 2000,
     "taskmanager.numberOfTaskSlots": SLOTS,
     "taskmanager.cpu.cores": 1,
     **{f"taskmanager.memory.{name}": size for name, size in _MEMORY.items()},

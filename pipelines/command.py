@@ -9,6 +9,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import NoReturn
 
 from quantum_transforms.errors import OpenPortsError, RunFailedError, UsageError
@@ -19,6 +20,7 @@ from quantum_transforms.workers.pool import close_shared_workers
 
 OK, UNDER_THRESHOLD, BAD_USAGE, NOT_TRUSTWORTHY, UNFINISHED, INTERRUPTED = 0, 1, 2, 3, 4, 130
 
+_ENDING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
 _process_is_ours = threading.Event()
 
 
@@ -49,6 +51,9 @@ def _restart_isolated() -> str:
     """Returns only if it cannot, and says why."""
     if not _process_is_ours.is_set():
         return "which only a command of its own can enter"
+    for path in (each.rpartition("=")[2] for each in sys.argv[1:]):
+        if os.path.exists(path) and Path(path).is_fifo():
+            return f"where the command starts anew, and the pipe {path} is used up. Give a file"
     if command := isolated([sys.executable, *sys.orig_argv[1:]]):
         close_shared_workers()
         sys.stdout.flush()
@@ -68,13 +73,20 @@ def _notes(error: BaseException) -> list[str]:
     return getattr(error, "__notes__", [])
 
 
+def _interrupt_once(_number: int, _frame: object) -> NoReturn:
+    """A terminal that closes sends two signals, and the second would break off the cancelling."""
+    for number in _ENDING_SIGNALS:
+        signal.signal(number, lambda *_: None)
+    raise KeyboardInterrupt
+
+
 def run_and_exit(main: Callable[[], int]) -> NoReturn:
     """The whole life of a command's process."""
     _process_is_ours.set()
     # A job on a cluster must be cancelled too when the terminal closes, unless under `nohup`.
-    for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+    for number in _ENDING_SIGNALS:
         if signal.getsignal(number) is not signal.SIG_IGN:
-            signal.signal(number, signal.default_int_handler)
+            signal.signal(number, _interrupt_once)
     try:
         code = main()
     except Exception:

@@ -88,15 +88,6 @@ class StructuredProgram(NamedTuple):
     def is_measured(self) -> bool:
         return any(isinstance(each, Measure) for each in self.walk())
 
-    @property
-    def is_plain(self) -> bool:
-        """Whether it has only gates of the table, with no modifier, and measurements."""
-        return not self.styles and all(
-            isinstance(each, Measure)
-            or (isinstance(each, Call) and each == Call(each.name, each.qubits, each.angles))
-            for each in self.statements
-        )
-
     def with_statements(self, statements: Iterable[Statement]) -> "StructuredProgram":
         return self._replace(statements=tuple(statements))
 

@@ -71,7 +71,7 @@ def connect_to_s3(path: str) -> None:
     try:
         client.get_object_metadata(messages.GetRequest(path.split("/")[2], "run.json"))
     except messages.S3ClientError as error:
-        if error.code is None:
+        if error.code is None or error.code >= 500:
             raise
 
 

@@ -90,7 +90,9 @@ class BeamStorage(LocalStorage):
 
     def delete(self, paths: list[str]) -> None:
         super().delete(list(filter(is_local, paths)))
-        if remote := [path for path in paths if not is_local(path)]:
+        # For GCS alone, Beam takes each path for a glob.
+        remote = [_escaped(p) if p.startswith("gs://") else p for p in paths if not is_local(p)]
+        if remote:
             remotely(remote[0], lambda: FileSystems.delete(remote))
 
 

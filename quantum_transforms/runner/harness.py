@@ -3,7 +3,7 @@
 import os
 import platform
 import socket
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import apache_beam as beam
@@ -33,7 +33,8 @@ class HarnessCheck(NamedTuple):
     dispatch: Dispatch
     harnesses: int
     versions: Mapping[str, str] = {}
-    shared_paths: tuple[str, ...] = ()
+    shared: Mapping[str, Sequence[str]] = {}
+    """What the launcher sees in each shared folder."""
 
     @classmethod
     def of(cls, pipeline: beam.Pipeline, dispatch: Dispatch) -> "HarnessCheck":
@@ -41,9 +42,13 @@ class HarnessCheck(NamedTuple):
         if not workers_are_elsewhere(pipeline):
             return check
         check_code_reachable(pipeline, dispatch.settings)
-        # The place where a shared disk should be mounted exists without it too, but is empty.
-        paths = (os.path.join(each, *os.listdir(each)[:1]) for each in shared_folders(pipeline))
-        return check._replace(versions=versions(dispatch.settings), shared_paths=tuple(paths))
+        # A class of the launcher's script travels with the job, and is in no module there.
+        specs = dispatch.settings.specs.items()
+        sent = [name for name, spec in specs if getattr(spec, "__module__", "") == "__main__"]
+        return check._replace(
+            versions={k: v for k, v in versions(dispatch.settings).items() if k not in sent},
+            shared={each: os.listdir(each) for each in shared_folders(pipeline)},
+        )
 
     def run(self) -> None:
         """Raises `RunFailedError`, which fails the job."""
@@ -61,8 +66,9 @@ class HarnessCheck(NamedTuple):
                 f"the worker on {host} has {', '.join(others)}, so its verdicts could differ. "
                 "Install on the workers what the launcher has."
             )
-        for path in self.shared_paths:
-            if not os.path.lexists(path):
+        for path, names in self.shared.items():
+            # The place where a shared disk should be mounted may exist without it, but is empty.
+            if not any(os.path.lexists(os.path.join(path, each)) for each in names or [""]):
                 raise RunFailedError(f"--shared_folder: the worker on {host} does not see {path}.")
         if kept and kept.scratch:
             machine = f"{platform.system()} {platform.machine()}"

@@ -93,7 +93,7 @@ class FlinkJob(Job):
 def last_words(trace: str) -> str:
     """Runners wrap a cause in tracebacks. Their last line that is no Java frame says the most."""
     lines = (line.strip() for line in trace.splitlines())
-    telling = [line for line in lines if line and not re.match(r"at \S+\(|\.\.\. \d+ ", line)]
+    telling = [line for line in lines if not re.match(r"$|None$|at \S+\(|\.\.\. \d+ ", line)]
     return "".join(telling[-1:]).removeprefix("Caused by: ")[:1000]
 
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
@@ -29,7 +28,7 @@ from quantum_transforms.runner.placement import (
 )
 from quantum_transforms.runner.ports import check_ports
 from quantum_transforms.runner.runners import is_dry_run, is_single_threaded, new_pipeline
-from quantum_transforms.runner.running import run_to_end
+from quantum_transforms.runner.running import run_to_end, say
 from quantum_transforms.settings import Destination, Settings
 from quantum_transforms.store.attempts import SCRATCH, Attempt
 from quantum_transforms.store.checkpoints import Checkpoints
@@ -131,18 +130,19 @@ class Launch:
 
     def _attempt(self, graph: Graph) -> Attempt:
         """Flink gives a batch job up when it loses a TaskManager, so another attempt follows."""
-        pauses = iter(_SECONDS_BETWEEN_JOBS)
+        pauses, last_cause = iter(_SECONDS_BETWEEN_JOBS), None
         while True:
             attempt = Attempt(self.folder)
             for job in attempt.start():
-                _say(f"The job {job} of an earlier attempt may still be running. Cancel it.")
+                say(f"The job {job} of an earlier attempt may still be running. Cancel it.")
             try:
                 attempt.name_shards(self._run(graph, attempt))
                 return attempt
             except JobLostError as error:
-                if (pause := next(pauses, None)) is None:
+                if (pause := next(pauses, None)) is None or str(error) == last_cause:
                     raise
-                _say(f"The job failed, and another takes its work up in {pause} s: {error}")
+                last_cause = str(error)
+                say(f"The job failed, and another takes its work up in {pause} s: {error}")
                 time.sleep(pause)
 
     @contextlib.contextmanager
@@ -199,10 +199,6 @@ class Launch:
         else:
             run_to_end(pipeline, note_job=attempt.note_job)
         return list(blocks)
-
-
-def _say(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
 
 
 class _ReadStagedCases(beam.PTransform):

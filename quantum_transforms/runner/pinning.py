@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import re
 import tempfile
 from importlib import metadata
 from pathlib import Path
@@ -27,7 +28,9 @@ def pinned_versions(*packages: str) -> dict[str, str]:
         if entry in seen or name == "apache-beam" or (package := find_package(name)) is None:
             continue
         seen.add(entry)
-        found[canonicalize_name(name)] = package.version
+        # What came from a file or a URL is in no index, where a stranger might have its name.
+        if not package.read_text("direct_url.json"):
+            found[canonicalize_name(name)] = package.version
         waiting += _required_by(package, extra)
     return {name: found[name] for name in sorted(found) if name not in _NOT_PINNED}
 
@@ -50,7 +53,9 @@ def pin_versions(options: PipelineOptions, *packages: str) -> None:
         own = Path(setup.requirements_file).read_text() if setup.requirements_file else ""
     except (OSError, ValueError) as error:
         raise UsageError(f"--requirements_file: it cannot be read: {error}") from None
-    pins = [f"{name}=={version}" for name, version in pinned_versions(*packages).items()]
+    files = (os.path.basename(each) for each in setup.extra_packages or ())
+    sent = {canonicalize_name(re.split(r"-\d", each)[0]) for each in files}
+    pins = [f"{name}=={at}" for name, at in pinned_versions(*packages).items() if name not in sent]
     handle, path = tempfile.mkstemp("-requirements.txt")
     atexit.register(os.remove, path)
     with open(handle, "w") as file:

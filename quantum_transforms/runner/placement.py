@@ -92,14 +92,16 @@ def shared_folders(pipeline: beam.Pipeline) -> list[str]:
     for folder in folders:
         if not os.path.isdir(folder):
             raise UsageError(f"--shared_folder: {folder!r} is no folder on this machine.")
-    return [os.path.abspath(folder) for folder in folders]
+    return [os.path.realpath(folder) for folder in folders]
 
 
 def check_reachable(pipeline: beam.Pipeline, flag: str, path: str, remedy: str = "") -> None:
     """Raises `UsageError` if the workers would look for a local `path` on disks of their own."""
     if not (is_local(path) and workers_are_elsewhere(pipeline)):
         return
-    whole = os.path.join(os.path.abspath(path), "")
+    # The Python of an environment is a link that leaves it.
+    folder = os.path.dirname(os.path.abspath(path)) if os.path.isfile(path) else path
+    whole = os.path.join(os.path.realpath(folder), "")
     if not any(whole.startswith(os.path.join(each, "")) for each in shared_folders(pipeline)):
         raise UsageError(
             f"{flag}: {path!r} is on this machine, and the workers may be on others. "

@@ -114,6 +114,10 @@ def _check_dataflow(options: PipelineOptions) -> None:
     cloud, setup = options.view_as(GoogleCloudOptions), options.view_as(SetupOptions)
     if not (cloud.project and cloud.region and (cloud.temp_location or "").startswith("gs://")):
         raise UsageError("Dataflow needs --project, --region and a gs:// --temp_location.")
+    if cloud.template_location:
+        raise UsageError(
+            "--template_location: a run needs its launcher to finish it. Remove the flag."
+        )
     image = options.view_as(WorkerOptions).sdk_container_image
     if not (image or setup.setup_file or setup.extra_packages):
         raise UsageError(

@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 import apache_beam as beam
@@ -47,6 +47,12 @@ def run_to_end(
         raise RunFailedError(f"the job ended in the state {state}")
 
 
+def say(text: str) -> None:
+    """The terminal may be gone, and the job must be cancelled even so."""
+    with suppress(OSError):
+        print(text, file=sys.stderr, flush=True)
+
+
 def _final_state(pipeline: beam.Pipeline) -> str:
     return Job(pipeline.run(), "").wait()
 
@@ -70,7 +76,7 @@ def _run_elsewhere(pipeline: beam.Pipeline, note_job: NoteJob) -> str:
     submitting = _in_thread(submit, pipeline, flink_cluster(pipeline))
     try:
         job: Job = submitting.result()
-        print(f"Started the job {job.name}. Ctrl-C cancels it.", file=sys.stderr, flush=True)
+        say(f"Started the job {job.name}. Ctrl-C cancels it.")
         note_job(job.name)
         state = job.wait()
     except BaseException as error:
@@ -85,8 +91,10 @@ def _stop(submitting: Future[Job], cause: BaseException, note_job: NoteJob) -> N
     name = "that was being submitted"
     try:
         if not submitting.done():
-            print("Waiting for the job's id, to cancel it.", file=sys.stderr, flush=True)
-        if submitting.exception():
+            say("Waiting for the job's id, to cancel it.")
+        if failure := submitting.exception():
+            if isinstance(failure, OSError) or getattr(failure, "code", None) in range(500, 600):
+                cause.add_note("The job may have started even so. Look in the runner's console.")
             return
         job = submitting.result()
         name = job.name

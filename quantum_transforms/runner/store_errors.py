@@ -2,6 +2,7 @@
 
 import errno
 import os
+import time
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -16,9 +17,7 @@ _Result = TypeVar("_Result")
 
 _ERRNO_OF_STATUS = {401: errno.EACCES, 403: errno.EACCES, 404: errno.ENOENT}
 _PASSING_STATUSES = (408, 429)
-_TRIES_IN_A_MINUTE = with_exponential_backoff(
-    num_retries=7, initial_delay_secs=0.7, retry_filter=lambda error: _may_pass(_innermost(error))
-)
+_SECONDS_OF_TRYING = 60
 
 _schemes_reached: set[str] = set()
 
@@ -29,8 +28,7 @@ def remotely(path: str, operation: Callable[[], _Result]) -> _Result:
     check_file_system(path)
     try:
         if scheme in _schemes_reached:
-            result: _Result = _TRIES_IN_A_MINUTE(operation)()
-            return result
+            return _patiently(operation)
         if scheme == "s3":
             connect_to_s3(path)
         result = operation()
@@ -38,6 +36,17 @@ def remotely(path: str, operation: Callable[[], _Result]) -> _Result:
         raise _as_os_error(_innermost(error), path) from error
     _schemes_reached.add(scheme)
     return result
+
+
+def _patiently(operation: Callable[[], _Result]) -> _Result:
+    """The clock bounds it, since Beam's clients have tries of their own for some operations."""
+    end = time.monotonic() + _SECONDS_OF_TRYING
+
+    def is_worth_another(error: BaseException) -> bool:
+        return time.monotonic() < end and _may_pass(_innermost(error))
+
+    retrying = with_exponential_backoff(initial_delay_secs=0.7, retry_filter=is_worth_another)
+    return retrying(operation)()
 
 
 def check_file_system(path: str) -> None:

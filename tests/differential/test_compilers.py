@@ -61,6 +61,12 @@ def in_cirq(circuit, *, context=None):
 def declines(circuit, *, context=None):
     raise ValueError("only for Clifford circuits")
 
+def returns_nothing(circuit, *, context=None):
+    circuit.append([])
+
+def renames(circuit, *, context=None):
+    return circuit.transform_qubits(lambda qubit: cirq.NamedQubit(f"device {qubit}"))
+
 in_qrisp = qrisp.CircuitPass(lambda circuit: circuit.data[99])
 """
 
@@ -70,6 +76,8 @@ in_qrisp = qrisp.CircuitPass(lambda circuit: circuit.data[99])
     [
         ("cirq", "in_cirq", Ending.RAISED),
         ("qrisp", "in_qrisp", Ending.RAISED),
+        ("cirq", "returns_nothing", Ending.RAISED),
+        ("cirq", "renames", Ending.ABSTAINED),
         ("cirq", "declines", Ending.ABSTAINED),
     ],
 )
@@ -78,6 +86,41 @@ def test_a_slip_in_a_users_pass_is_not_taken_for_a_refusal(write, branch, name, 
     catalogue, _ = catalogue_of(branch, (own,))
     trials = Trials(catalogue, [f"pass:{name}"], load_tester(branch).attempt, seed=1)
     assert {made.ending for _, made in trials.of_given(structured(read(BELL)))} == {ending}
+
+
+STOCK = """
+import cirq, networkx
+from qiskit import generate_preset_pass_manager
+from qiskit.transpiler import PassManager, passes
+
+preset = generate_preset_pass_manager(1, basis_gates=["rz", "sx", "x", "cx"])
+resets = PassManager([passes.RemoveResetInZeroState()])
+swaps = PassManager([passes.OptimizeSwapBeforeMeasure()])
+cliffords = PassManager(
+    [passes.CollectCliffords(), passes.OptimizeCliffords(), passes.HighLevelSynthesis()]
+)
+router = cirq.RouteCQC(networkx.path_graph(cirq.LineQubit.range(10, 15)))
+"""
+
+
+@pytest.mark.parametrize(
+    ("branch", "name", "body"),
+    [
+        ("qiskit", "preset", "x q[4]; ctrl(3) @ x q[0], q[1], q[2], q[3];"),
+        ("qiskit", "resets", "reset q[0]; h q[0];"),
+        ("qiskit", "swaps", "x q[0]; swap q[0], q[1];"),
+        ("qiskit", "cliffords", "x q[0]; z q[0];"),
+        ("cirq", "router", "h q[0]; cx q[0], q[1]; cx q[1], q[2]; cx q[2], q[0]; t q[0];"),
+    ],
+)
+def test_a_frameworks_own_passes_are_not_blamed_when_a_user_plugs_them_in(
+    write, branch, name, body
+):
+    own = parse_own_pass(f"{write(f'stock_{name}.py', STOCK)}:{name}")
+    catalogue, _ = catalogue_of(branch, (own,))
+    trials = Trials(catalogue, [f"pass:{name}"], load_tester(branch).attempt, seed=1)
+    program = structured(read(f'OPENQASM 3.0; include "stdgates.inc"; qubit[5] q; {body}'))
+    assert {made.ending for _, made in trials.of_given(program)} == {Ending.RIGHT}
 
 
 def test_only_a_route_that_got_a_random_state_says_so(write):

@@ -76,6 +76,7 @@ def test_a_dataflow_job_is_built_offline(offline, tmp_path):
         ("gs://bucket/reports", (), "--temp_location"),
         ("reports", ("--temp_location=gs://bucket/tmp",), "--output"),
         ("gs://bucket/reports", ("--temp_location=gs://bucket/tmp",), "--setup_file"),
+        ("gs://b/r", ("--temp_location=gs://b/t", "--template_location=gs://b/x"), "--template"),
     ],
 )
 def test_a_dataflow_job_that_cannot_work_is_refused(offline, tmp_path, output, flags, words):

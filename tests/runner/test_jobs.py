@@ -2,6 +2,8 @@
 
 import _thread
 import signal
+import subprocess
+import sys
 import time
 from types import SimpleNamespace
 
@@ -66,6 +68,34 @@ def test_ctrl_c_during_the_submission_cancels_the_job_once_it_has_an_id(monkeypa
     with pytest.raises(KeyboardInterrupt):
         run_to_end(pipeline)
     assert job.state == "CANCELLED"
+
+
+HUNG_UP = """
+import os, signal
+from pipelines.command import run_and_exit
+
+def main():
+    try:
+        os.kill(os.getpid(), signal.SIGHUP)
+    except KeyboardInterrupt:
+        os.kill(os.getpid(), signal.SIGHUP)
+        print("cancelled")
+    return 0
+
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
+run_and_exit(main)
+"""
+
+
+def test_the_second_signal_of_a_closing_terminal_does_not_break_off_the_cancelling():
+    done = subprocess.run([sys.executable, "-c", HUNG_UP], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "cancelled\n")
+
+
+def test_a_submission_whose_answer_is_lost_may_have_started_a_job(monkeypatch):
+    pipeline, _ = on_dataflow(monkeypatch, None, submit=lambda: fail(ConnectionError("reset")))
+    with pytest.raises(RunFailedError, match="may have started"):
+        run_to_end(pipeline)
 
 
 def test_a_job_that_cannot_be_cancelled_is_said_to_run_on(monkeypatch):

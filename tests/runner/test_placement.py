@@ -17,6 +17,7 @@ from quantum_transforms.runner.placement import check_reachable, workers_are_els
 from quantum_transforms.runner.runners import beam_options, new_pipeline
 from quantum_transforms.stages.dispatch import Dispatch
 from quantum_transforms.workers import pool
+from tests.support.branches import Model
 from tests.support.circuits import ghz
 from tests.support.remote import RemoteFileSystem
 
@@ -82,7 +83,8 @@ def test_the_transforms_refuse_local_paths_too(tmp_path, write):
 def test_a_shared_folder_covers_only_what_is_in_it(tmp_path):
     pipeline = pipeline_of(*CLUSTER, f"--shared_folder={tmp_path}")
     check_reachable(pipeline, "--output", str(tmp_path / "deep/out"))
-    for outside in (f"{tmp_path}2", f"{tmp_path}/../out"):
+    (tmp_path / "link").symlink_to(tmp_path.parent)
+    for outside in (f"{tmp_path}2", f"{tmp_path}/../out", f"{tmp_path}/link/out"):
         with pytest.raises(UsageError, match="--output"):
             check_reachable(pipeline, "--output", outside)
 
@@ -103,6 +105,13 @@ def test_a_worker_with_other_versions_or_without_the_shared_folder_does_no_work(
         check.run()
 
 
+def test_a_branch_of_the_launchers_script_is_not_held_against_the_workers():
+    own = type("Own", (Model,), {"name": "own", "__module__": "__main__"})
+    dispatch = Dispatch(qt.Settings(branches=[Model, own]), BeamStorage())
+    checked = harness.HarnessCheck.of(pipeline_of(*CLUSTER), dispatch).versions
+    assert ("model" in checked, "own" in checked) == (True, False)
+
+
 @pytest.mark.parametrize(("processes", "each"), [(1, 8), (2, 4), (3, 2), (16, 1), (0, 1)])
 def test_the_harnesses_of_a_machine_share_its_cores(monkeypatch, processes, each):
     monkeypatch.setattr("loky.cpu_count", lambda: 8)
@@ -113,12 +122,16 @@ def test_the_harnesses_of_a_machine_share_its_cores(monkeypatch, processes, each
 
 
 def test_workers_that_install_the_package_get_the_launchers_versions(write):
-    flags = ["--extra_package=ours.whl", f"--requirements_file={write('own.txt', 'mine>=1')}"]
+    flags = [
+        "--extra_package=dist/Qiskit_Aer-1.0.tar.gz",
+        f"--requirements_file={write('own.txt', 'mine>=1')}",
+    ]
     pin_versions(options := beam_options(flags, []), "pytket")
     lines = Path(options.view_as(SetupOptions).requirements_file).read_text().split()
     wanted = ("qiskit", "cirq-core", "numba", "llvmlite", "antlr4-python3-runtime", "pytket")
     assert {"mine>=1", *(f"{name}=={version(name)}" for name in wanted)} <= set(lines)
-    assert not [line for line in lines if line.startswith(("apache-beam", "quantum", "pytest="))]
+    unwanted = ("apache-beam", "quantum-transforms", "qiskit-aer", "pytest=")
+    assert not [line for line in lines if line.startswith(unwanted)]
 
 
 @pytest.mark.parametrize(

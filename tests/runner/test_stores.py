@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 import pytest
 from apache_beam.io.filesystems import FileSystems
+from apache_beam.io.gcp.gcsio import GcsIO
 
 from flink.store import CREDENTIALS, Store
 from quantum_transforms.runner import store_errors
@@ -24,6 +25,8 @@ OBJECTS = {
 def fresh_clients(monkeypatch):
     monkeypatch.setattr(store_errors, "_schemes_reached", set())
     monkeypatch.setattr(FileSystems, "_pipeline_options", None)
+    # Even with --no_auth, Beam would ask Google's metadata service for credentials.
+    monkeypatch.setattr("apache_beam.internal.gcp.auth.get_service_credentials", lambda _: None)
 
 
 def as_gcs(request):
@@ -47,8 +50,7 @@ def as_gcs(request):
 
 @pytest.fixture
 def on_gcs(mutate, monkeypatch):
-    # With --no_auth the client asks no metadata service for credentials.
-    flags = ("--no_auth", "--branches", "model", "--operators", "none")
+    flags = ("--branches", "model", "--operators", "none")
     with answering(as_gcs) as address:
         monkeypatch.setenv("STORAGE_EMULATOR_HOST", address)
         yield lambda *more: mutate(*flags, *more)
@@ -80,6 +82,17 @@ def test_what_a_store_refuses_is_one_line_that_names_the_flag(on_gcs, flag, path
     assert (run.code, f"error: {flag}" in run.err, words in run.err) == (2, True, True), run.err
 
 
+def test_a_name_with_brackets_deletes_no_other_object(monkeypatch):
+    asked = []
+    monkeypatch.setattr(GcsIO, "delete_batch", lambda _, paths: asked.extend(paths) or [])
+    for name in ("a1", "a[1]"):
+        monkeypatch.setitem(OBJECTS, name, "")
+    with answering(as_gcs) as address:
+        monkeypatch.setenv("STORAGE_EMULATOR_HOST", address)
+        BeamStorage().delete(["gs://b/a[1]"])
+    assert asked == ["gs://b/a[1]"]
+
+
 @pytest.fixture
 def s3(monkeypatch):
     for name, value in (CREDENTIALS | {"AWS_MAX_ATTEMPTS": "1"}).items():
@@ -103,6 +116,9 @@ def test_a_write_outlasts_an_outage_and_odd_names_are_no_globs(s3):
 
 
 def test_a_store_that_is_not_there_is_not_waited_for(s3):
+    s3._is_down = True
+    with pytest.raises(OSError, match="503"):
+        BeamStorage().is_file("s3://work/x")
     s3.close()
     with pytest.raises(OSError, match="Could not connect"):
         BeamStorage().is_file("s3://work/x")

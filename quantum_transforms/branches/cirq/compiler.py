@@ -84,6 +84,8 @@ class CirqCompiler(Compiler):
         return transformers | _routing() | _protocols() | binding_route(20) | _simulators()
 
     def own_call(self, given: object, python: str) -> OwnCall | None:
+        if isinstance(given, cirq.RouteCQC):
+            return OwnCall(f"routed(circuit, {python})", cost=10)
         if not _is_transformer(given):
             return None
         return OwnCall(f"Compiled({python}{'()' * inspect.isclass(given)}(circuit))", cost=2)
@@ -97,7 +99,7 @@ def _parameters(given: Any) -> list[inspect.Parameter]:
 def _is_transformer(given: Any) -> bool:
     try:
         return "context" in [each.name for each in _parameters(given)[1:]]
-    except (TypeError, ValueError):
+    except (AttributeError, TypeError, ValueError):
         return False
 
 

@@ -146,11 +146,13 @@ class OwnPass(NamedTuple):
 
 
 class OwnCall(NamedTuple):
-    """How a user's pass is run, as in `Stage`."""
+    """How a user's pass is run, as in `Stage`, and what it keeps unless it says otherwise."""
 
     call: str
     cost: float = 1
     parts: str = ""
+    promise: Promise = UP_TO_A_PHASE
+    keeps_only_outcomes: bool = False
 
 
 class Compiler(ABC):
@@ -163,8 +165,6 @@ class Compiler(ABC):
     steps: ClassVar[Sequence[ModuleType]]
     definitions: ClassVar[str]
     """The route that does no more than replace gates by their definitions."""
-    promise: ClassVar[Promise] = UP_TO_A_PHASE
-    """What its passes keep, as a rule."""
     imports: ClassVar[Sequence[str]] = ()
     refusals: ClassVar[tuple[type[BaseException], ...]] = ()
     """The errors by which it says that it does not take a circuit."""

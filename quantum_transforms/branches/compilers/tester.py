@@ -96,8 +96,9 @@ class Tester:
     def _own_route(self, name: str, given: object, run: OwnCall) -> CompilerRoute:
         if own_passes.needs_arguments(given):
             return not_tried("Its class needs arguments. Name an instance of it.")
-        promise = own_passes.promise_of(given, self.compiler.promise)
-        takes = Takes.MEASURED if getattr(given, "keeps_only_outcomes", False) else Takes.ANY
+        promise = own_passes.promise_of(given, run.promise)
+        must_measure = getattr(given, "keeps_only_outcomes", run.keeps_only_outcomes)
+        takes = Takes.MEASURED if must_measure else Takes.ANY
         variant = (Stage(name, run.call, promise, run.parts),)
         return CompilerRoute((variant,), run.cost, takes, (self.compiler.definitions,))
 
@@ -150,6 +151,8 @@ class Tester:
                 with time_limit(trial.seconds):
                     result = self._run(stage.call, given)
                 after, found = self._checked(given, result, stage.promise)
+                if found and stage.route in self._own and _has_moved(given, after, result):
+                    raise NoMeaningError("it has moved to other qubits, and does not say which")
             # A panic of Rust code is no `Exception`.
             except BaseException as error:
                 stopped = self._stopped_by(error, trial, index)
@@ -172,9 +175,8 @@ class Tester:
             )
         if isinstance(error, NoMeaningError):
             return Attempt(Ending.ABSTAINED, f"It cannot be checked: {error}")
-        # A user's pass has no options, and must take plain gates or decline them on purpose.
-        must_take_it = route in self._own and trial.program.is_plain and not index
-        is_slip = must_take_it and isinstance(error, _SLIPS)
+        # A user's pass has no options to leave out, so it must decline a program on purpose.
+        is_slip = route in self._own and not index and isinstance(error, _SLIPS)
         if not is_slip and isinstance(error, (*_UNPREPARED, *self.compiler.refusals)):
             return Attempt(Ending.ABSTAINED, describe(error))
         return Attempt(Ending.RAISED, describe(error), route, index)
@@ -186,6 +188,8 @@ class Tester:
         if isinstance(result, Simulated):
             found = oracle.simulated_difference(given.meaning, result.result, promise)
             return given._replace(meaning=Meaning([], [], [])), found
+        if result.circuit is None:
+            raise TypeError("it returned None, and no circuit")
         after = self._read(result.circuit, given.values)
         if not (result.start or result.end) and _shape(after.meaning) == _shape(given.meaning):
             return after._replace(meaning=given.meaning), None
@@ -264,6 +268,14 @@ class Tester:
 @cache
 def _code(call: str) -> Any:
     return compile(call, "<route>", "eval")
+
+
+def _has_moved(before: _Built, after: _Built, result: Compiled) -> bool:
+    old, new = (
+        {wire for action in each.meaning.actions for wire in semantics.places_of(action)[0]}
+        for each in (before, after)
+    )
+    return not result.start and bool(old - new and new - {*before.meaning.wires})
 
 
 def _with_numbers(program: StructuredProgram) -> StructuredProgram:

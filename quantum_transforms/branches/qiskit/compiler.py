@@ -31,6 +31,7 @@ from quantum_transforms.branches.qiskit.passes import (
     DEFINITIONS,
     SHAPES,
     SIZE,
+    held_to_its_passes,
     pass_routes,
     preset_stage,
 )
@@ -59,7 +60,6 @@ _STATES = {
 class QiskitCompiler(Compiler):
     steps = (compiler_steps, compiler_meaning)
     definitions = DEFINITIONS
-    promise = EXACT
     imports = (
         *IMPORTS,
         "from math import pi",
@@ -79,13 +79,14 @@ class QiskitCompiler(Compiler):
         return pass_routes() | _pipelines() | _circuit_methods() | binding_route(3) | _simulators()
 
     def own_call(self, given: object, python: str) -> OwnCall | None:
-        if inspect.isclass(given) and issubclass(given, TransformationPass):
-            return OwnCall(f"run_passes(circuit, {python}())")
-        if isinstance(given, TransformationPass):
-            return OwnCall(f"run_passes(circuit, {python})")
+        is_class = inspect.isclass(given) and issubclass(given, TransformationPass)
+        if is_class or isinstance(given, TransformationPass):
+            run = OwnCall(f"run_passes(circuit, {python}{'()' * is_class})")
+            return held_to_its_passes(run, given)
         if isinstance(given, PassManager):
             parts = f"passes_run(circuit, {python})"
-            return OwnCall(f"run_manager(circuit, {python})", parts=parts)
+            run = OwnCall(f"run_manager(circuit, {python})", parts=parts)
+            return held_to_its_passes(run, given.to_flow_controller())
         return None
 
 

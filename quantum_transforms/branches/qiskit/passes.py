@@ -6,14 +6,18 @@ Qiskit tracks the global phase, so its passes must keep that too.
 import inspect
 from collections.abc import Iterator
 
+from qiskit.passmanager import BaseController
 from qiskit.transpiler import TransformationPass, passes
 
+from quantum_transforms.branches.compilers.oracle import Promise
+from quantum_transforms.branches.compilers.own_passes import promise_of
 from quantum_transforms.branches.compilers.protocol import (
     APPROXIMATES,
     CHANGES_BY_DESIGN,
     EXACT,
     PASS,
     CompilerRoute,
+    OwnCall,
     Stage,
     Takes,
     Variant,
@@ -87,6 +91,8 @@ _OF_PULSES = ("Calibration", "Pulse", "EchoRZX", "NormalizeRXAngle")
 # Each may leave the qubits in another state, where no measurement shows that.
 _KEEP_ONLY_OUTCOMES = ("LightCone", "OptimizeSwapBeforeMeasure", "RemoveDiagonalGatesBeforeMeasure")
 _ASSUME_ZEROS = ("RemoveResetInZeroState", "HoareOptimizer", "HighLevelSynthesis")
+# One takes a phase gate on a known bit for no gate, and a `Clifford` has no global phase.
+_DROP_THE_PHASE = ("HoareOptimizer", "CollectCliffords")
 _SCHEDULED = ("PadDelay", "PadDynamicalDecoupling", "ContextAwareDynamicalDecoupling")
 _NEED_TWO_QUBIT_GATES = ("StarPreRouting",)
 _AFTER = {
@@ -119,6 +125,26 @@ def preset_stage(*arguments: str, zeros: bool) -> Stage:
     promise = EXACT._replace(zeros=zeros)
     call, parts = f"run_manager(circuit, {manager})", f"passes_run(circuit, {manager})"
     return Stage("transpile", call, promise, parts)
+
+
+def held_to_its_passes(run: OwnCall, task: object) -> OwnCall:
+    """A user's pipeline keeps no more than the least that one of its passes promises."""
+    promises, keeps_only_outcomes = [EXACT], False
+    for each in _passes_in(task):
+        names = {kind.__name__ for kind in (each if inspect.isclass(each) else type(each)).__mro__}
+        zeros = not names.isdisjoint(_ASSUME_ZEROS) and getattr(each, "qubits_initially_zero", True)
+        promises.append(promise_of(each, Promise(names.isdisjoint(_DROP_THE_PHASE), zeros)))
+        is_listed = not names.isdisjoint(_KEEP_ONLY_OUTCOMES)
+        keeps_only_outcomes |= getattr(each, "keeps_only_outcomes", is_listed)
+    phases, starts, tolerances = zip(*promises, strict=True)
+    least = Promise(all(phases), any(starts), max(tolerances))
+    return run._replace(promise=least, keeps_only_outcomes=keeps_only_outcomes)
+
+
+def _passes_in(task: object) -> list[object]:
+    if not isinstance(task, BaseController):
+        return [task]
+    return [each for inner in getattr(task, "tasks", ()) for each in _passes_in(inner)]
 
 
 def _route(name: str, kind: type) -> CompilerRoute:
@@ -156,7 +182,7 @@ def _variants(name: str, options: dict[str, str], needed: list[str]) -> Iterator
     def stage(*earlier: str) -> Stage:
         given = "measured_last(circuit)" if name == "LightCone" else "circuit"
         call = f"run_passes({given}, {', '.join([*earlier, made])})"
-        return Stage(PASS + name, call, EXACT._replace(zeros=zeros))
+        return Stage(PASS + name, call, Promise(name not in _DROP_THE_PHASE, zeros))
 
     on_a_line = preset_stage("0", "'line'", SIZE, repr(BASES[0]), zeros=True)
     if name in _SCHEDULED:
