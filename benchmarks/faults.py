@@ -15,7 +15,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 REPORTED = Path(__file__).parent / "reported"
-# With start-up and the other routes, a run takes under ten.
+# Start-up and the other routes take a minute or so more.
 MINUTES = "9"
 
 

@@ -74,7 +74,7 @@ def test_a_dataflow_job_is_built_offline(offline, tmp_path):
     ("output", "flags", "words"),
     [
         ("gs://bucket/reports", (), "--temp_location"),
-        ("reports", ("--temp_location=gs://bucket/tmp",), "--output"),
+        ("reports", ("--temp_location=gs://bucket/tmp", "--sdk_container_image=i"), "--output"),
         ("gs://bucket/reports", ("--temp_location=gs://bucket/tmp",), "--setup_file"),
         ("gs://b/r", ("--temp_location=gs://b/t", "--template_location=gs://b/x"), "--template"),
     ],
