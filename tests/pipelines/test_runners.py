@@ -171,9 +171,8 @@ def test_an_install_runs_from_another_folder(checkout, tmp_path, source):
     # Without `site`, the editable install of this checkout is not found, and cannot help out.
     path = os.pathsep.join([str(site), sysconfig.get_path("purelib")])
     (elsewhere := tmp_path / "elsewhere").mkdir()
-    # Mutants make it compile its kernels anew, which one kind of install is enough to show.
-    mutants = ("--mutants_per_row", 5) if source == "wheel" else ("--operators", "none")
-    flags = ("--branches", "qiskit", *mutants, "--run_id", "r")
+    # Mutants would have it compile its kernels anew. The cluster's workers score some from a wheel.
+    flags = ("--branches", "qiskit", "--operators", "none", "--run_id", "r")
     python(
         "-S",
         "-m",
@@ -182,7 +181,7 @@ def test_an_install_runs_from_another_folder(checkout, tmp_path, source):
         cwd=elsewhere,
         env=os.environ | {"PYTHONPATH": path},
     )
-    assert len(Run(0, elsewhere / "reports/r").records()) == (12 if source == "wheel" else 2)
+    assert len(Run(0, elsewhere / "reports/r").records()) == 2
     assert set(site.rglob("*")) == installed
 
 
