@@ -67,7 +67,10 @@ def connect_to_s3(path: str) -> None:
     if isinstance(boto3 := boto3_client.boto3, ModuleType):
         session = SimpleNamespace(client=cache(lambda **how: boto3.Session().client(**how)))
         boto3_client.boto3 = SimpleNamespace(session=SimpleNamespace(Session=lambda: session))
-    client = boto3_client.Client(FileSystems.get_filesystem(path)._options or {})
+    # Beam makes no client without options, and `report` has none.
+    if FileSystems.get_filesystem(path)._options is None:
+        FileSystems.set_options(PipelineOptions([]))
+    client = boto3_client.Client(FileSystems.get_filesystem(path)._options)
     try:
         client.get_object_metadata(messages.GetRequest(path.split("/")[2], "run.json"))
     except messages.S3ClientError as error:

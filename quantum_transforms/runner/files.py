@@ -76,7 +76,12 @@ class BeamStorage(LocalStorage):
             if first != path:
                 FileSystems.rename([first], [path])
 
-        return super().write(path, data) if is_local(path) else remotely(path, upload)
+        if is_local(path):
+            return super().write(path, data)
+        try:
+            remotely(path, upload)
+        except FileNotFoundError:
+            raise FileNotFoundError(f"there is no bucket {path.split('/')[2]!r}") from None
 
     def move(self, path: str, new_path: str) -> None:
         if is_local(path):

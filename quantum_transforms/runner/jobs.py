@@ -77,6 +77,8 @@ class FlinkJob(Job):
         trace = history[0]["stacktrace"] if history else "the job failed"
         if "NoResourceAvailableException" in trace:
             return RunFailedError("the cluster has too few free slots. Lower --parallelism.")
+        if found := re.search(r"Cannot run program .*", trace):
+            return RunFailedError(f"a TaskManager says: {found[0]}. Check --environment_config.")
         # What our own checks refuse, they would refuse again.
         _, is_ours, words = last_words(trace).rpartition(_REFUSAL)
         return RunFailedError(words) if is_ours else JobLostError(words)

@@ -12,6 +12,7 @@ from quantum_transforms.runner import store_errors
 from quantum_transforms.runner.files import BeamStorage
 from quantum_transforms.runner.runners import beam_options
 from tests.support.circuits import ghz
+from tests.support.runs import ROOT, start_process
 from tests.support.servers import answering
 
 OBJECTS = {
@@ -113,6 +114,15 @@ def test_a_write_outlasts_an_outage_and_odd_names_are_no_globs(s3):
     assert (storage.read("s3://work/a[1]/x", 3), storage.is_file("s3://work")) == (b"dat", False)
     with pytest.raises(FileNotFoundError):
         storage.read("s3://work/none")
+    with pytest.raises(OSError, match="no bucket 'none'"):
+        storage.write("s3://none/x", b"data")
+
+
+def test_a_report_is_built_in_a_store_with_no_options_of_beams(s3, monkeypatch):
+    s3.upload(ROOT / "tests/stored/format-2/mutation", "run")
+    monkeypatch.setenv("AWS_ENDPOINT_URL", s3.address)
+    assert start_process("s3://work/run", module="pipelines.report").wait() == 0
+    assert b"<html" in BeamStorage().read("s3://work/run/report.html")
 
 
 def test_a_store_that_is_not_there_is_not_waited_for(s3):
