@@ -14,7 +14,7 @@ from unittest import mock
 
 from apache_beam.runners.portability.fn_api_runner.execution import GroupingBuffer
 
-from benchmarks.command import write_programs
+from benchmarks.random_programs import write_random_programs
 from benchmarks.timing import print_heading, print_row
 from pipelines import mutation
 from quantum_transforms import RunResult
@@ -35,7 +35,7 @@ def suite(folder, qubits, rows):
 
 
 def jobs(folder):
-    write_programs(folder / "mixed", [f"qaoa:{n}" for n in (4, 6, 8, 10, 12, 14)])
+    write_random_programs(folder / "mixed", [(qubits, 60) for qubits in range(4, 15, 2)])
     yield "6 programs of 4 to 14 qubits", ("--programs", folder / "mixed")
     for qubits in (18, 22):
         yield f"8 rows of {qubits} qubits", suite(folder, qubits, 8)

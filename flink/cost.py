@@ -2,7 +2,8 @@
 
 import time
 
-from flink.proof import claim, write_programs
+from benchmarks.random_programs import write_random_programs
+from flink.proof import claim
 from flink.runs import fetched, finish, start, summary
 from flink.store import BUCKET
 
@@ -12,7 +13,7 @@ _SIZES = [*[(8, 200)] * 12, *[(12, 150)] * 8, *[(16, 120)] * 6, *[(18, 90)] * 2]
 def measure_cost(cluster, *flags):
     """`flags` go to the command. Start-up is the time of a job with one small program."""
     for name, sizes in {"least": [(2, 3)], "whole": _SIZES}.items():
-        cluster.store.upload(write_programs(cluster.folder / name, sizes), name)
+        cluster.store.upload(write_random_programs(cluster.folder / name, sizes), name)
 
     def seconds(name, is_local):
         given = flags if name == "whole" and flags else ("--programs", f"s3://{BUCKET}/{name}")

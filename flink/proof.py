@@ -2,8 +2,8 @@
 
 import signal
 import time
-from random import Random
 
+from benchmarks.random_programs import write_random_programs
 from flink.cluster import SLOTS, TASK_MANAGERS, cores_of, wait_until
 from flink.runs import Watch, fetched, finish, job_of, records, start, summary
 from flink.store import BUCKET
@@ -20,24 +20,8 @@ def claim(is_true, what):
         raise SystemExit(1)
 
 
-def write_programs(folder, sizes):
-    """Seeded random circuits, each with so many qubits and gates."""
-    folder.mkdir()
-    for number, (qubits, gates) in enumerate(sizes):
-        random, lines = (
-            Random(number),
-            ['OPENQASM 2.0; include "qelib1.inc";', f"qreg q[{qubits}];"],
-        )
-        for _ in range(gates):
-            a, b = random.sample(range(qubits), 2)
-            turn = f"ry({random.uniform(0.3, 2.8):.3f}) q[{a}];"
-            lines.append(random.choice([turn, turn, f"t q[{a}];", *[f"cx q[{a}], q[{b}];"] * 2]))
-        (folder / f"random_{number}.qasm").write_text("\n".join(lines))
-    return folder
-
-
 def prove(cluster):
-    programs = write_programs(cluster.folder / "programs", _SIZES)
+    programs = write_random_programs(cluster.folder / "programs", _SIZES)
     cluster.store.upload(programs, "programs")
     finish(start(cluster, "mutation", "m", *_MUTATION, is_local=True))
     claim(_sees_no_shared_folder(cluster), "No node sees the launcher's folder, or another's.")

@@ -15,7 +15,9 @@ from quantum_transforms.workers.pool import available_cores
 
 # Cirq runs a dynamic circuit once for each shot, and a hung framework should not stall the run.
 _DEFAULTS = {"shots": 256, "timeout": 120, "operators": "none"}
-_PROGRAMS_IN_A_MINUTE, _MOST_MINUTES = 6, 10_000
+_MOST_MINUTES = 10_000
+# The other routes, and shrinking the last fault, come on top of each search's time.
+_SECONDS_OF_A_SEARCH = 20
 
 
 def parser(prog: str) -> CommandParser:
@@ -52,7 +54,13 @@ def _minutes(options: dict[str, Any]) -> float:
     return float(given)
 
 
-def _to_generate(options: dict[str, Any]) -> tuple[int, list[str]]:
+def _programs_to_fill(minutes: float, settings: Settings) -> int:
+    """As many for each worker, so that none is idle at the end."""
+    each = ceil(60 * minutes / (_SECONDS_OF_A_SEARCH * len(settings.branches)))
+    return each * (settings.workers or available_cores())
+
+
+def _to_generate(options: dict[str, Any], settings: Settings) -> tuple[int, list[str]]:
     families = [
         name.strip().lower() for name in options.get("family", "").split(",") if name.strip()
     ]
@@ -61,7 +69,7 @@ def _to_generate(options: dict[str, Any]) -> tuple[int, list[str]]:
     except UsageError as error:
         raise UsageError(f"--family: {error}") from None
     if "count" not in options:
-        usual = ceil(_PROGRAMS_IN_A_MINUTE * _minutes(options)) or DEFAULT_COUNT
+        usual = _programs_to_fill(_minutes(options), settings) or DEFAULT_COUNT
         return usual if families or "programs" not in options else 0, families
     if not options["count"].isdecimal() or not 0 < int(options["count"]) <= MAX_ROWS:
         raise UsageError(
@@ -90,7 +98,8 @@ def main(
     def command() -> int:
         own = parser(prog)
         options, beam_arguments = own.parse(arguments)
-        settings, (count, families) = settings_from(options), _to_generate(options)
+        settings = settings_from(options)
+        count, families = _to_generate(options, settings)
         seconds = _seconds_for_each(options, settings, count, families)
         quiet_unless(settings.verbose)
         preload_if_local(settings, beam_arguments)

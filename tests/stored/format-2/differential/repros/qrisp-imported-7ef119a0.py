@@ -1,16 +1,12 @@
 # wrong_result in qrisp 0.9.9, route imported: cu1.
 
+import qrisp
 from collections import Counter
 from typing import Any
-import qrisp
 
 
-def arrange(found: dict[str, float], places: list[int | None]) -> dict[str, float]:
-    """Bit i of an outcome is the character at `places[i]`, or 0."""
-    arranged: Any = Counter()
-    for key, chance in found.items():
-        arranged["".join("0" if place is None else key[place] for place in places)] += float(chance)
-    return dict(arranged)
+def load(text: str) -> Any:
+    return qrisp.QuantumCircuit.from_qasm_str(text)
 
 
 def solve(circuit: Any, places: list[int | None], measured: int) -> dict[str, float]:
@@ -19,8 +15,12 @@ def solve(circuit: Any, places: list[int | None], measured: int) -> dict[str, fl
     return arrange(found, places) if all(len(key) == measured for key in found) else found
 
 
-def load(text: str) -> Any:
-    return qrisp.QuantumCircuit.from_qasm_str(text)
+def arrange(found: dict[str, float], places: list[int | None]) -> dict[str, float]:
+    """Bit i of an outcome is the character at `places[i]`, or 0."""
+    arranged: Any = Counter()
+    for key, chance in found.items():
+        arranged["".join("0" if place is None else key[place] for place in places)] += float(chance)
+    return dict(arranged)
 
 
 def run(shots, seed):
