@@ -7,7 +7,7 @@ from flink.proof import claim
 from flink.runs import fetched, finish, start, summary
 from flink.store import BUCKET
 
-_SIZES = [*[(8, 200)] * 12, *[(12, 150)] * 8, *[(16, 120)] * 6, *[(18, 90)] * 2]
+_SIZES = [*[(8, 200)] * 12, *[(12, 150)] * 8, *[(16, 120)] * 6, *[(18, 90)] * 2] * 7
 
 
 def measure_cost(cluster, *flags):

@@ -7,7 +7,10 @@ import sys
 # Runs each script in a copy of one process, to spare it the import of its framework.
 RUN_SCRIPTS = """
 import json, os, runpy, sys, tempfile, traceback
-import cirq, qiskit_aer, qrisp
+texts = "".join(open(path).read() for path in sys.argv[1:])
+for framework in ("cirq", "pennylane", "qiskit_aer", "qrisp"):
+    if f"import {framework}" in texts or f"from {framework}" in texts:
+        __import__(framework)
 results = {}
 for path in sys.argv[1:]:
     with tempfile.TemporaryFile("w+") as output:
