@@ -20,12 +20,13 @@ _SET_FLAGS_OF_INTERFACE, _UP = 0x8914, 1
 
 
 def is_isolated() -> bool:
-    """An interface that is down may come up later, so it counts if it has an address."""
-    addresses = (each for listed in psutil.net_if_addrs().values() for each in listed)
+    """A network card that is offline counts, since it may connect in mid-run.
+
+    A new namespace can have tunnels too, but their hardware addresses are all zeros.
+    """
+    addresses = (each.address for listed in psutil.net_if_addrs().values() for each in listed)
     return all(
-        each.address == "::1" or each.address.startswith("127.")
-        for each in addresses
-        if each.family in (socket.AF_INET, socket.AF_INET6)
+        each == "::1" or each.startswith("127.") or not each.strip("0:") for each in addresses
     )
 
 

@@ -64,7 +64,9 @@ def connect_to_s3(path: str) -> None:
     """
     from apache_beam.io.aws.clients.s3 import boto3_client, messages
 
-    if isinstance(boto3 := boto3_client.boto3, ModuleType):
+    if (boto3 := boto3_client.boto3) is None:
+        raise ImportError("s3:// needs this package's extra `aws`. Install it.")
+    if isinstance(boto3, ModuleType):
         session = SimpleNamespace(client=cache(lambda **how: boto3.Session().client(**how)))
         boto3_client.boto3 = SimpleNamespace(session=SimpleNamespace(Session=lambda: session))
     # Beam makes no client without options, and `report` has none.

@@ -8,8 +8,9 @@ import json
 import re
 import secrets
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 
 from quantum_transforms.records import avro
 from quantum_transforms.seeds import digest
@@ -20,6 +21,9 @@ from quantum_transforms.store.run_folder import RunFolder
 
 ATTEMPTS, PARTS, LIST_OF_PARTS, SCRATCH = "attempts", "parts", "parts.json", "scratch"
 
+_Item = TypeVar("_Item")
+
+_REQUESTS_AT_ONCE = 8
 _JOB, _WORKERS = "job.txt", "workers"
 _REPRO = re.compile(r"-[0-9a-f]{8}\.(py|qasm)$")
 
@@ -55,11 +59,13 @@ class Attempt(RunFolder):
         parts = defaultdict(list)
         for kind, name in sorted(self.read_json(LIST_OF_PARTS)):
             parts[kind].append(self.file(f"{PARTS}/{name}"))
+        moves = []
         for kind in kinds:
-            for number, path in enumerate(parts[kind]):
-                self.storage.move(path, self.shard(kind, number, len(parts[kind])))
-            if not parts[kind]:
+            count = len(parts[kind])
+            moves += [(path, self.shard(kind, i, count)) for i, path in enumerate(parts[kind])]
+            if not count:
                 self.storage.write(self.shard(kind), avro.header(files.SCHEMA_OF_FILES[kind]))
+        _for_each(moves, lambda move: self.storage.move(*move))
 
     def workers(self) -> list[dict[str, Any]]:
         """What `note_worker` was told, with the hosts that are alike in one entry."""
@@ -77,13 +83,17 @@ class Attempt(RunFolder):
             name
             for name in names
             if not (is_partial(name) or re.match(rf"({PARTS}|{SCRATCH})[/\\]", name))
-            and name not in (LIST_OF_PARTS, _JOB)
+            and name not in (LIST_OF_PARTS, _JOB, files.SUMMARY)
         ]
-        check_held()
-        self._remove_earlier_results()
-        for name in sorted(results, key=lambda name: name == files.SUMMARY):
+
+        def move(name: str) -> None:
             check_held()
             self.storage.move(self.file(name), self.run.file(name))
+
+        check_held()
+        self._remove_earlier_results()
+        _for_each(results, move)
+        move(files.SUMMARY)
         with contextlib.suppress(OSError):
             for attempt in self._all():
                 _remove(attempt)
@@ -109,6 +119,12 @@ class Attempt(RunFolder):
 def note_worker(storage: Storage, scratch: str, host: str, facts: Mapping[str, Any]) -> None:
     entry = json.dumps([host, facts])
     storage.write(storage.join(scratch, _WORKERS, f"{digest(entry)}.json"), entry.encode())
+
+
+def _for_each(items: Iterable[_Item], request: Callable[[_Item], None]) -> None:
+    """A large job has thousands of shards, and an object store answers many requests at once."""
+    with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:
+        list(threads.map(request, items))
 
 
 def _remove(folder: RunFolder) -> None:
