@@ -41,9 +41,10 @@ ensure_environment() {
     "$base" -m venv "$venv"
   fi
   echo "Installing into $venv. This happens once, and takes a minute or two." >&2
-  # Compiling every module of every package would take longer than the rest of the install.
   "$python" -m pip install --quiet --no-compile --constraint "$root/constraints.txt" \
     --editable "$root${extras:+[$extras]}" >&2
+  # pip would compile on one core. Some packages hold files that are no valid Python.
+  "$python" -m compileall -qq -j 0 -x '/tests?/' "$venv/lib" "$root/quantum_transforms" "$root/pipelines" >/dev/null 2>&1 || true
   touch "$stamp"
 }
 

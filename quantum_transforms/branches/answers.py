@@ -29,13 +29,6 @@ class AnswerSummary(NamedTuple):
     counts: Mapping[str, int]
     probabilities: Mapping[str, float] | None
 
-    def likeliest(self) -> Mapping[str, float]:
-        """The probabilities, or the shares of the shots where the branch could only sample."""
-        if self.probabilities:
-            return self.probabilities
-        total = sum(self.counts.values())
-        return {bits: count / total for bits, count in self.counts.items()}
-
 
 class Answer(NamedTuple):
     """With the status `ok` it has counts, and probabilities unless the branch could only sample."""

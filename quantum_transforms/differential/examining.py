@@ -1,6 +1,7 @@
 """Under `Examine`: from what the routes made of a program to its record, and its raw findings."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -186,8 +187,10 @@ def _verdict(reference: Answer, outcomes: list[Outcome]) -> Verdict:
     failed = [each.answer for each in outcomes if each.status.is_failure]
     ran = sum(each.status is BranchStatus.OK for each in outcomes)
     sentences = [f"A wrong result from {named(wrong)}."] if wrong else []
-    if failed:
-        sentences.append(f"No result from {named(failed)}: {failed[0].message}")
+    by_error: dict[str, list[Answer]] = defaultdict(list)
+    for answer in failed:
+        by_error[answer.message.rstrip(".")].append(answer)
+    sentences += [f"No result from {named(each)}: {error}." for error, each in by_error.items()]
     if wrong:
         kind, status = VerdictKind.DISAGREE, Status.CONTROL_DISSENT
     elif failed or not ran:
@@ -195,7 +198,7 @@ def _verdict(reference: Answer, outcomes: list[Outcome]) -> Verdict:
         sentences = sentences or ["No branch could run it."]
     else:
         kind, status = VerdictKind.PASS, Status.CONTROL
-        sentences = [f"All {ran} routes that ran it agree with the exact reference."]
+        sentences = [f"It was right on each route that ran it: {ran} of the {len(outcomes)} tried."]
     routes = [each.answer.summary(KEPT_OF_ROUTE) for each in outcomes]
     return Verdict(
         kind=kind,

@@ -20,7 +20,7 @@ from quantum_transforms.engines.selection import distribution_of, exact_distribu
 from quantum_transforms.engines.structure import with_structure
 from quantum_transforms.errors import ProgramError, describe
 from quantum_transforms.limits import DENSE_QUBITS, MAX_DENSE_QUBITS, Limits
-from quantum_transforms.records.finding import FaultKind, Finding
+from quantum_transforms.records.finding import KEPT_OUTCOMES, FaultKind, Finding
 from quantum_transforms.seeds import derive_seed
 from quantum_transforms.settings import Settings
 from quantum_transforms.stats.distribution import Distribution, first_ruled_out
@@ -28,7 +28,7 @@ from quantum_transforms.stats.histogram import Histogram, outcome_codes
 from quantum_transforms.verdicts.consensus import agree
 
 REFERENCE = "reference"
-KEPT_OF_ROUTE = 64
+KEPT_OF_ROUTE = KEPT_OUTCOMES
 
 _ALL_QUBITS = "all_qubits"
 # Some faults need an idle qubit, so a small program keeps its own.

@@ -179,5 +179,21 @@ def _check_comparison(found: Comparisons, control: Histogram, mutant: Histogram,
     is_close = abs(found.distances - distance) <= DISTANCE_TOLERANCE
     require(bool(is_close), f"{what} is at distance {distance:.6g}, not {found.distances:.6g}")
     require(bool(flags & DIFFERS) == (distance >= SAME), f"{what} has the wrong DIFFERS")
+    if distance >= SAME and found.differing[0]:
+        _check_differences(found, control, mutant, what)
     shares_a_top = np.isin(control.top_codes(), mutant.top_codes()).any()
     require(bool(flags & OTHER_TOP) != shares_a_top, f"{what} has the wrong OTHER_TOP")
+
+
+def _check_differences(
+    found: Comparisons, control: Histogram, mutant: Histogram, what: str
+) -> None:
+    """An engine need not say which outcomes differ most, but what it says goes into the report."""
+    _, own, other = control.beside(mutant)
+    widest = abs(found.in_control[0] - found.in_mutant[0])
+    is_widest = widest >= 0.999 * np.abs(own - other).max() - DISTANCE_TOLERANCE
+    require(bool(is_widest), f"{what} has an outcome that differs more than those it names")
+    for outcome, *said in zip(found.differing, found.in_control, found.in_mutant, strict=True):
+        right = [side.probability(outcome.decode()) for side in (control, mutant)]
+        is_right = np.allclose(said, right, rtol=0, atol=DISTANCE_TOLERANCE)
+        require(is_right, f"{what} gives {outcome.decode()} the chances {said}, not {right}")

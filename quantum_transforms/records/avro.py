@@ -139,11 +139,9 @@ def decode(name: str, blocks: bytes) -> Iterator[dict[str, Any]]:
 
 
 def read_file(name: str, data: bytes) -> Iterator[Any]:
-    """Records of an earlier format get the fields that were added since, as nulls."""
-    reader = fastavro.reader(io.BytesIO(data))
-    if reader.metadata.get(_VERSION_KEY) == str(FORMAT_VERSION):
-        return reader
-    return fastavro.reader(io.BytesIO(data), reader_schema=schema(name))
+    """Records of an earlier format get the fields that were added since, with their defaults."""
+    is_current = data.startswith(header(name))
+    return fastavro.reader(io.BytesIO(data), reader_schema=None if is_current else schema(name))
 
 
 def is_ours(start: bytes) -> bool:

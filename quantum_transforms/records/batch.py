@@ -21,6 +21,7 @@ from quantum_transforms.records.tally import (
     Tallies,
     add,
     killed_by_oracle,
+    program_name,
     survived_for,
     tally_by,
     total_of,
@@ -128,7 +129,7 @@ def batch_of(
     counters = [_counters(*each, is_asserted) for each in facts]
     dimensions = {
         Dimension.ALL: "",
-        Dimension.PROGRAM: rows[0].path or f"grover {rows[0].marked_state}",
+        Dimension.PROGRAM: program_name(rows[0].path, rows[0].marked_state),
         Dimension.PARTITION: template.test.partition,
         Dimension.SHOTS: template.test.shots,
         Dimension.OPERATOR: template.mut.operator,
@@ -143,13 +144,7 @@ def batch_of(
     if kind is Kind.CONTROL:
         dissent = block if verdict.status is Status.CONTROL_DISSENT else b""
         return Batch(controls=block, dissent=dissent, tallies=tallies)
-    statuses, distances = (
-        avro.each_value(verdict.status, size),
-        avro.each_value(verdict.distance, size),
-    )
-    return Batch(
-        mutants=block, tallies=tallies, highlights=highlights_of(encoded, statuses, distances)
-    )
+    return Batch(mutants=block, tallies=tallies, highlights=highlights_of(template, encoded))
 
 
 @cache

@@ -1,25 +1,31 @@
 """The most telling mutants of a run: a bounded choice, which is all that a report has to read."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from math import ceil
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from quantum_transforms.records import avro
+from quantum_transforms.records.record import Record
 from quantum_transforms.verdicts.status import Status
 
 CHUNK = 32
 MOST_CHUNKS = 400
 
-_CHUNKS_OFFERED = {
-    Status.ERROR: 1,
-    Status.SURVIVED: 16,
-    Status.KILLED: 2,
-    Status.EQUIVALENT: 1,
-    Status.UNVIABLE: 1,
-    Status.EXCLUDED: 1,
+_URGENCY = {
+    status: rank
+    for rank, status in enumerate(
+        (
+            Status.ERROR,
+            Status.SURVIVED,
+            Status.KILLED,
+            Status.EQUIVALENT,
+            Status.UNVIABLE,
+            Status.EXCLUDED,
+        )
+    )
 }
-_URGENCY = {status: rank for rank, status in enumerate(_CHUNKS_OFFERED)}
+_CHUNKS_OF_KILLED, _FEWEST_CHUNKS_OF_SURVIVORS, _BYTES_OF_SURVIVORS = 2, 16, 2**21
 
 
 class Highlight(NamedTuple):
@@ -29,22 +35,37 @@ class Highlight(NamedTuple):
     block: bytes
 
 
-def highlights_of(
-    records: Sequence[bytes], statuses: Iterable[Status], distances: Iterable[float | None]
-) -> list[Highlight]:
+_Offered = tuple[float, bytes, int | None]
+"""A record, between its negated distance and its place."""
+
+
+def highlights_of(template: Record, encoded: Sequence[bytes]) -> list[Highlight]:
     """Errors, then survivors from the farthest; every batch's first chunk before any second."""
-    by_status: dict[Status, list[tuple[float, bytes]]] = defaultdict(list)
-    for record, status, distance in zip(records, statuses, distances, strict=True):
-        by_status[status].append((-(distance or 0), record))
+    columns = (template.status, template.verdict.distance, template.mut.place)
+    by_status: dict[Any, list[_Offered]] = defaultdict(list)
+    values: Any = (avro.each_value(each, len(encoded)) for each in columns)
+    for record, status, distance, place in zip(encoded, *values, strict=True):
+        by_status[status].append((-(distance or 0), record, place))
     highlights = []
-    for status, chunks in _CHUNKS_OFFERED.items():
-        chosen = by_status[status]
+    for status, offered in by_status.items():
         if status == Status.SURVIVED:
-            chosen.sort()
+            chunks = _BYTES_OF_SURVIVORS // (CHUNK * len(offered[0][1]))
+            chosen = _by_turns(offered)[: CHUNK * max(chunks, _FEWEST_CHUNKS_OF_SURVIVORS)]
         else:
-            stride = max(1, ceil(len(chosen) / (chunks * CHUNK)))
-            chosen = chosen[::stride]
-        for index, start in enumerate(range(0, len(chosen), CHUNK)[:chunks]):
-            block = avro.block([record for _, record in chosen[start : start + CHUNK]])
+            most = CHUNK * (_CHUNKS_OF_KILLED if status == Status.KILLED else 1)
+            chosen = offered[:: ceil(len(offered) / most)]
+        for index, start in enumerate(range(0, len(chosen), CHUNK)):
+            block = avro.block([record for _, record, _ in chosen[start : start + CHUNK]])
             highlights.append(Highlight((_URGENCY[status], index, chosen[start][0]), block))
     return highlights
+
+
+def _by_turns(survivors: list[_Offered]) -> list[_Offered]:
+    """Each place gets one before any gets two, so that a marked line has a survivor to show."""
+    turns = Counter[int | None]()
+
+    def turn(survivor: _Offered) -> int:
+        turns[survivor[2]] += 1
+        return turns[survivor[2]]
+
+    return sorted(sorted(survivors), key=turn)

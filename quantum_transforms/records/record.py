@@ -98,6 +98,8 @@ class Record(NamedTuple):
                 "oracles": verdict.oracles,
                 "reason": verdict.reason,
                 "shots_needed": verdict.shots_needed,
+                "differences": verdict.differences,
+                "suggested_test": verdict.suggested_test,
             },
             "branches": [branch._asdict() for branch in verdict.branches],
             "meta": self.meta,
@@ -122,6 +124,8 @@ class Record(NamedTuple):
             oracles=tuple(result["oracles"]),
             reason=result["reason"] and Reason(result["reason"]),
             shots_needed=result["shots_needed"],
+            differences=result["differences"],
+            suggested_test=result["suggested_test"],
         )
         test, mut = CaseInfo(**fields["test"]), MutantInfo(**fields["mut"])
         return cls(test, mut, verdict, fields["meta"], tuple(result["killed_by"]))

@@ -7,6 +7,7 @@ from quantum_transforms.records.finding import FindingName
 from quantum_transforms.records.rates import OracleTotals, Totals, totals
 from quantum_transforms.records.suite import SuiteFigures
 from quantum_transforms.records.tally import Kind, Tallies, total_of
+from quantum_transforms.verdicts.oracles.table import DEFAULT_ORACLE
 from quantum_transforms.verdicts.status import Status
 
 Options = Mapping[str, Any]
@@ -102,10 +103,27 @@ def headline(tallies: Tallies) -> Headline:
     return cast(Headline, fields)
 
 
+def score_of(total: Totals | OracleTotals) -> float | None:
+    """The adjusted score; of a sample, its estimate for all mutants where there is one."""
+    return total.get("estimated_adjusted_score", total["adjusted_score"])
+
+
 def headline_score(summary: Summary) -> float | None:
     """What `--fail_under` is held against."""
-    top = summary["mutation"]
-    return top.get("estimated_adjusted_score", top["adjusted_score"])
+    return score_of(summary["mutation"])
+
+
+def estimates_by_shots(summary: Summary) -> dict[str, float]:
+    """`by_shots`, held to what was measured: more shots kill no fewer, and fewer shots no more.
+
+    The estimate alone may say otherwise, since it errs low and weighs the killed by a sample.
+    """
+    held, shots = {}, summary["mutation"]["shots"]
+    for level, score in summary["by_shots"].items():
+        measured = summary["by_oracle"][DEFAULT_ORACLE]["adjusted_score"] or 0
+        at_least = max(score, measured) if int(level) >= max(shots) else score
+        held[level] = min(at_least, measured) if int(level) <= min(shots) else at_least
+    return held
 
 
 def is_of_source(summary: Summary) -> bool:

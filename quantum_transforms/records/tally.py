@@ -70,6 +70,11 @@ def expected_kills_at(shots: int) -> str:
     return f"curve:{shots}"
 
 
+def program_name(path: str | None, marked_state: str | None) -> str:
+    """The value of `Dimension.PROGRAM`."""
+    return path or f"grover {marked_state}"
+
+
 class Group(NamedTuple):
     """What a tally counts: the records of one `kind` that have one `value` in a `dimension`."""
 

@@ -2,12 +2,14 @@
 
 from rich.console import Console
 
-from quantum_transforms.branches.compilers.protocol import PASS, Ending
+from quantum_transforms.branches.compilers.protocol import PASS
 from quantum_transforms.errors import listing
 from quantum_transforms.records.finding import FaultKind
 from quantum_transforms.records.summary import Summary
 from quantum_transforms.report import wording
+from quantum_transforms.report.routes import route_results, trials_that_test
 from quantum_transforms.report.terminal import cut, say
+from quantum_transforms.report.trust import differential_trust
 from quantum_transforms.store.findings import read_findings
 from quantum_transforms.store.run_folder import CONTROL_FILES, FINDINGS, REPORT, RunFolder
 
@@ -35,19 +37,16 @@ def print_differential_summary(folder: RunFolder, summary: Summary, console: Con
         )
     for line in cut([wording.finding_title(finding) for finding in found["gone"]], _MOST_OTHERS):
         say(console, f"  {line}")
-    if found["programs_unexamined"]:
-        say(
-            console,
-            f"{wording.counted(found['programs_unexamined'], 'program')} could not be examined:",
-        )
-        records = (
-            r
-            for r in folder.verdicts(CONTROL_FILES)
-            if not all(b.route for b in r.verdict.branches[1:]) or not r.verdict.branches
-        )
-        lines = sorted(f"{record.test.case_id}: {record.verdict.message}" for record in records)
-        for line in cut(lines, _MOST_OTHERS):
-            say(console, f"  ERROR {line}")
+    programs = list(folder.verdicts(CONTROL_FILES))
+    for cause in differential_trust(summary, programs, route_results(programs)).causes:
+        say(console, cause)
+    unexamined = (
+        f"{each.test.case_id}: {each.verdict.message}"
+        for each in programs
+        if not each.verdict.branches or not all(b.route for b in each.verdict.branches[1:])
+    )
+    for line in cut(sorted(unexamined), _MOST_OTHERS):
+        say(console, f"  ERROR {line}")
     say(console, f"Findings: {folder.file(FINDINGS)}")
     say(console, f"Report: {folder.file(REPORT)}")
 
@@ -57,8 +56,7 @@ def _print_trials(summary: Summary, console: Console) -> None:
     if not {"routes", "passes"} & summary["options"].keys():
         return
     passes = {name: n for name, n in summary["by_route"].items() if f"/{PASS}" in name}
-    idle = (Ending.ABSTAINED, Ending.UNCHANGED)
-    tested = {name: sum(n[end] for end in n if end not in idle) for name, n in passes.items()}
+    tested = {name: trials_that_test(trials) for name, trials in passes.items()}
     for name in passes if len(passes) <= _MOST_REFUSALS else ():
         say(console, f"{name} changed {tested[name]:,} of {sum(passes[name].values()):,} circuits.")
     if untested := [name for name, count in tested.items() if not count]:

@@ -34,7 +34,7 @@ def describe_scoring(cases: Sequence[tuple[int, Cost]], workers: int, is_sample:
     )
     before = [cost.seconds_before for _, cost in cases]
     if (waiting := max(sum(before) / workers, 0.7 * max(before))) > _WORTH_SAYING:
-        text += f" Before that, the frameworks and the audit take {_roughly(waiting)}."
+        text += f" Before that, running the programs on the frameworks takes {_roughly(waiting)}."
     if whole <= _LONG:
         return text
     sizes = range(1, max(count for count, _ in cases))

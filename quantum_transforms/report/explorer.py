@@ -1,181 +1,192 @@
-"""The data behind the report's circuit drawings and lists of mutants, within a budget of bytes."""
+"""The data behind the report's source view, circuits and mutants, within a budget of bytes.
+
+A spot is where mutants are counted: a gate, the gap before it, or a line of Python. Spot 2n is the
+gap of a program's site number n, and spot 2n + 1 its gate or its line.
+"""
 
 import json
-from collections import Counter
-from collections.abc import Mapping
-from itertools import islice
-from operator import attrgetter
+from collections import Counter, defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass, field
 from typing import Any
 
-from quantum_transforms.circuit.gates import GATES, Controlled, base_name
-from quantum_transforms.circuit.model import Gate, Measure, Operation, condition_of, qubits_of
-from quantum_transforms.circuit.program import Names
-from quantum_transforms.records.record import SOURCE, Record
-from quantum_transforms.report import wording
-from quantum_transforms.report.stored import Drawing, StoredRun
-from quantum_transforms.verdicts.status import Status
+from quantum_transforms.mutation.gate_operators import fills_a_gap
+from quantum_transforms.records.places import NO_PLACE
+from quantum_transforms.records.record import Record
+from quantum_transforms.records.summary import is_of_source
+from quantum_transforms.report.drawing import drawing_of
+from quantum_transforms.report.mutant_cards import MutantCards
+from quantum_transforms.report.places import Counts, StoredCircuit, read_circuits
+from quantum_transforms.report.scores import short_names, worst_first
+from quantum_transforms.report.stored import StoredCase, StoredRun
+from quantum_transforms.report.wording import clipped, counted, percent
 
-_MUTANT_BYTES, _DRAWING_BYTES = 5_000_000, 2_000_000
-_MOST_PROGRAMS = 2000
-_CONTROL_OUTCOMES = 4
+MOST_PROGRAMS = 2000
+
+_MUTANT_BYTES, _VIEW_BYTES = 4_000_000, 5_000_000
+
+
+@dataclass
+class _Program:
+    """The cases that have one file and one circuit."""
+
+    case: StoredCase
+    stored: StoredCircuit
+    counts: Counts = field(default_factory=Counter)
+    is_counted: bool = True
+    listed: list[tuple[Record, list[int]]] = field(default_factory=list)
+    """Each with the numbers of the values on its card."""
 
 
 class Explorer:
     """`data` goes to the page's script, and `left_out` says what did not fit."""
 
     def __init__(self, run: StoredRun) -> None:
-        self.run = run
-        self._controls = {record.test.case_id: record for record in run.controls}
-        self._suites = {suite["case_id"]: suite["tests"] for suite in run.summary.get("suites", ())}
-        self._texts: dict[str | None, int] = {}
+        self.run, self._is_python = run, is_of_source(run.summary)
+        self._values: dict[Hashable, int] = {}
         self._spent = 0
-        programs = self._programs()
-        self.data = {"programs": list(programs.values()), "texts": list(self._texts)}
-        self.left_out = self._left_out(programs)
+        self._scores = {each.name: each for each in worst_first(run.summary["by_program"])}
+        programs, program_of = self._programs()
+        self._list_mutants(program_of)
+        self._spent = 0
+        names = short_names(program.case.name for program in programs)
+        entries: dict[str, dict[str, Any]] = {}
+        for program in programs:
+            name, case_id = program.case.name, program.case.case_id
+            suffix = f" ({case_id})" if name in entries else ""
+            entries[name + suffix] = self._entry(program, names[name], suffix)
+        listed = sum(len(program.listed) for program in programs)
+        self.data = {
+            "programs": list(entries.values()),
+            "values": list(self._values),
+            "mutants": run.num_mutants,
+            "isPython": self._is_python,
+        }
+        self.left_out = _left_out(run, listed, sum("isCut" in each for each in entries.values()))
 
-    def _programs(self) -> dict[str, Any]:
-        programs: dict[str, Any] = {}
+    def _programs(self) -> tuple[list[_Program], dict[str, _Program]]:
+        """The worst first; and the program of each row that is in one of them."""
+        run = self.run
+        names = dict.fromkeys([*self._scores, *(case.name for case in run.cases.values())])
+        rank = {name: index for index, name in enumerate(list(names)[:MOST_PROGRAMS])}
+        cases = {row: case for row, case in run.cases.items() if case.name in rank}
+        circuits = read_circuits(run.folder, cases)
+        programs: dict[tuple[str, str | None], _Program] = {}
+        program_of: dict[str, _Program] = {}
+        for row, case in sorted(cases.items(), key=lambda item: rank[item[1].name]):
+            stored = circuits.get(case.case_id, StoredCircuit())
+            if (key := (case.name, stored.text)) in programs or len(programs) < MOST_PROGRAMS:
+                program_of[row] = programs.setdefault(key, _Program(case, stored))
+        for row, stored in () if run.is_read_whole else circuits.items():
+            if program := program_of.get(row):
+                program.counts.update(stored.counts)
+                program.is_counted &= stored.is_counted
+        from_records = {id(each) for each in programs.values() if not each.counts}
+        for record in run.mutants:
+            if (program := program_of.get(record.base_id)) and id(program) in from_records:
+                program.counts[self._place(record), record.mut.operator, record.status] += 1
+                program.is_counted = run.is_read_whole
+        return [
+            each for each in programs.values() if each.counts or not each.is_counted
+        ], program_of
+
+    def _place(self, record: Record) -> int:
+        place = record.mut.line if self._is_python else record.mut.place
+        return NO_PLACE if place is None else place
+
+    def _list_mutants(self, program_of: dict[str, _Program]) -> None:
+        cards = MutantCards(self.run)
         for record in self.run.mutants:
-            base = record.base_id
             if self._spent > _MUTANT_BYTES:
                 break
-            if base in programs or len(programs) < _MOST_PROGRAMS:
-                name = record.test.program or "Grover search"
-                label = wording.clipped(name if name == base else f"{name} ({base})")
-                programs.setdefault(base, {"label": label, "mutants": []})["mutants"].append(
-                    self._mutant(record)
-                )
-        spent = 0
-        for base, program in programs.items():
-            drawing = self.run.drawings.get(base)
-            if spent < _DRAWING_BYTES and drawing and drawing.counts and drawing.circuit:
-                program["drawing"] = self._drawing(drawing)
-                spent += _size(program["drawing"])
-        return programs
+            if program := program_of.get(record.base_id):
+                numbers = list(map(self._number_of, cards.of(record)))
+                program.listed.append((record, numbers))
+                self._spent += _size([record.test.case_id, *numbers])
 
-    def _text(self, text: str | None) -> int:
-        """Most texts come up many times, and are stored once."""
-        if text not in self._texts:
-            self._texts[text] = len(self._texts)
-            self._spent += _size(text)
-        return self._texts[text]
+    def _number_of(self, value: Hashable) -> int:
+        """Most values come up many times, and are stored once."""
+        if value not in self._values:
+            self._values[value] = len(self._values)
+            self._spent += _size(value)
+        return self._values[value]
 
-    def _mutant(self, record: Record) -> list[Any]:
-        mut, result = record.mut, record.verdict
-        prefix = "" if mut.target_attr in ("circuit", SOURCE) else f"{mut.target_attr} = "
-        old, new = (value and prefix + value for value in (mut.original_value, mut.mutated_value))
-        texts = (
-            result.status,
-            mut.operator,
-            old,
-            new,
-            wording.clipped(record.verdict.message, 600),
-        )
-        row = [
-            wording.clipped(record.test.case_id),
-            *map(self._text, (*texts, wording.tested_with(record))),
-            mut.place,
-            mut.position,
-            _rounded(result.distance),
-            self._comparison(record),
-        ]
-        self._spent += _size(row)
-        return row
-
-    def _control_of(self, record: Record) -> Record | None:
-        """Of a suite's rows, the one whose results the record shows."""
-        tests = [test["case_id"] for test in self._suites.get(record.base_id, ())]
-        rows = (self._controls.get(name) for name in (*record.killed_by, *tests, record.base_id))
-        shown = attrgetter("input", "parameters")
-        return next((row for row in rows if row and shown(row.test) == shown(record.test)), None)
-
-    def _comparison(self, record: Record) -> list[Any]:
-        """Outcome, the control's probability, and the mutant's. Below 0 means at most that much."""
-        own = next((each for each in record.verdict.branches if each.counts), None)
-        if own is None:
-            return []
-        shots = record.test.shots
-        mutant = own.probabilities or {bits: count / shots for bits, count in own.counts.items()}
-        row = self._control_of(record)
-        voter = row and next((each for each in row.verdict.branches if each.name == own.name), None)
-        control = voter.likeliest() if voter else {}
-        outcomes = dict.fromkeys([*islice(control, _CONTROL_OUTCOMES), *mutant])
-        return [
-            value
-            for bits in outcomes
-            for value in (
-                self._text(bits),
-                _chance(control, bits) if control else None,
-                _chance(mutant, bits),
-            )
-        ]
-
-    def _drawing(self, drawing: Drawing) -> dict[str, Any]:
-        """A device's idle qubits get no row."""
-        assert drawing.circuit is not None
-        row_of = {qubit: row for row, qubit in enumerate(drawing.circuit.active_qubits)}
-        sites = list(drawing.sites)
-        sites[1::3] = [row_of.get(qubit, 0) for qubit in sites[1::3]]
-        return {
-            "qubits": [self._text(drawing.names.qubit(qubit)) for qubit in row_of],
-            "operations": [
-                [
-                    *self._operation(each, drawing.names),
-                    *(row_of[q] for q in qubits_of(each) if q in row_of),
-                ]
-                for each in drawing.circuit.operations
-            ],
-            "sites": sites,
-            "counts": [[*spot, *counts] for spot, counts in sorted(drawing.counts.items())],
+    def _entry(self, program: _Program, short_name: str, suffix: str) -> dict[str, Any]:
+        by_spot: dict[tuple[int, bool], list[Hashable]] = defaultdict(list)
+        totals = Counter[tuple[str | None, str]]()
+        for (place, operator, status), count in program.counts.items():
+            by_spot[place, fills_a_gap(operator)].append((operator, status, count))
+            totals[operator, status] += count
+        places = sorted({place for place, _ in by_spot} - {NO_PLACE})
+        scored = self._scores.get(program.case.name)
+        entry: dict[str, Any] = {
+            "id": program.case.name + suffix,
+            "label": clipped(short_name + suffix),
+            "score": percent(scored.score if scored else None),
+            "totals": sorted(([*key, count] for key, count in totals.items()), key=str),
+            "isCounted": program.is_counted,
+            "size": max(scored.total["mutants"] if scored else 0, totals.total()),
         }
-
-    def _operation(self, operation: Operation, registers: Names) -> list[Any]:
-        """Its kind, label and full text, and how many of its qubits are controls."""
-        if isinstance(operation, Gate):
-            controls = (
-                len(operation.qubits) - 1 if isinstance(GATES[operation.name], Controlled) else 0
-            )
-            kind, label = "gate", base_name(operation) if controls else operation.name
+        text = program.case.text or ""
+        # Drawing is slow, so what plainly cannot fit is not tried.
+        if self._spent + len(text) + len(program.stored.text or "") // 2 > _VIEW_BYTES:
+            entry["isCut"], places = True, []
         else:
-            kind, controls = type(operation).__name__.lower(), 0
-            label = f"c{operation.clbit}" if isinstance(operation, Measure) else "|0⟩"
-        if condition_of(operation):
-            label += "?"
-        return [*map(self._text, (kind, label, registers.statement(operation))), controls]
+            entry |= self._views(program, places, by_spot)
+        site_of = {place: site for site, place in enumerate(places)}
+        entry["mutants"] = []
+        for record, numbers in program.listed:
+            site = site_of.get(self._place(record))
+            spot = None if site is None else 2 * site + (not fills_a_gap(record.mut.operator))
+            where = [spot, record.mut.line, record.mut.position]
+            entry["mutants"].append([record.test.case_id, *where, *numbers])
+        return entry
 
-    def _left_out(self, programs: dict[str, Any]) -> list[str]:
-        status_of = {index: text for text, index in self._texts.items()}
-        listed = Counter(
-            status_of[row[1]] for program in programs.values() for row in program["mutants"]
+    def _views(
+        self, program: _Program, places: list[int], by_spot: dict[tuple[int, bool], list[Hashable]]
+    ) -> dict[str, Any]:
+        """A site is its operation, the row that it ends, its file, its line, and its two spots."""
+        case, stored = program.case, program.stored
+        # Where the lines of a circuit's gates are not known, the script lists the gates instead.
+        has_text = case.text and (self._is_python or stored.lines)
+        files = {"": case.text, **case.includes} if has_text else {}
+        file_of = {name: number for number, name in enumerate(files)}
+        circuit = stored.circuit()
+        row_of = {qubit: row for row, qubit in enumerate(circuit.active_qubits if circuit else ())}
+        sites = []
+        for place in places:
+            where = [-1, -1, 0, place]
+            if circuit:
+                at, qubit, ends_qubit = stored.site(place)
+                where = [at, row_of[qubit] if ends_qubit else -1]
+                if files:
+                    where += [file_of[stored.includes[place]], stored.lines[place]]
+                else:
+                    where += [0, min(at + 1, len(circuit.operations))]
+            counts = (sorted(by_spot.get((place, is_gap), ()), key=str) for is_gap in (True, False))
+            sites += [*where, *(self._number_of(tuple(each)) for each in counts)]
+        views = {"files": list(files.items()), "sites": sites}
+        if circuit:
+            views |= drawing_of(circuit, stored.names, self._number_of)
+        self._spent += _size(views)
+        return views
+
+
+def _left_out(run: StoredRun, listed: int, undrawn: int) -> list[str]:
+    notes = []
+    if listed < run.num_mutants:
+        notes.append(
+            f"The lists have {listed:,} of the {run.num_mutants:,} mutants, survivors first. "
+            "The scores count every mutant, and verdicts-*.avro has them all."
         )
-        notes = []
-        if listed.total() < self.run.num_mutants:
-            survivors = sum(kind["survived"] for kind in self.run.summary["by_kind"].values())
-            notes.append(
-                f"The lists have {listed.total():,} of the {self.run.num_mutants:,} mutants, with "
-                f"{listed[Status.SURVIVED]:,} of the {survivors:,} survivors. Scores, charts and "
-                "colours count every mutant, and verdicts-*.avro has them all."
-            )
-        drawn = sum("drawing" in program for program in programs.values())
-        if undrawn := len(self.run.drawings) - drawn:
-            circuits = wording.counted(undrawn, "circuit")
-            notes.append(f"Not drawn, as too long, too many or not scored: {circuits}.")
-        return notes
+    if undrawn:
+        notes.append(
+            f"There was no room for the source and circuit of {counted(undrawn, 'program')}."
+        )
+    return notes
 
 
 def _size(value: Any) -> int:
     # The page writes each of < > & ' as six characters.
-    text = json.dumps(value)
+    text = json.dumps(value, separators=(",", ":"))
     return len(text) + 5 * sum(map(text.count, "<>&'"))
-
-
-def _rounded(number: float | None) -> float | None:
-    return None if number is None else float(f"{number:.3g}")
-
-
-def _chance(kept: Mapping[str, float], bits: str) -> float | None:
-    """A record keeps only the likeliest outcomes, which bounds any other."""
-    if bits in kept:
-        return _rounded(kept[bits])
-    rest = 1 - sum(kept.values()) if len(kept) < 64 else 1
-    return 0 if rest < 1e-6 else _rounded(-min(rest, list(kept.values())[-1]))

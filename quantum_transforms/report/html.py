@@ -2,21 +2,23 @@
 
 import base64
 import hashlib
+from collections.abc import Sequence
 from functools import cache
 from importlib import resources
 from typing import Any
 
 import jinja2
 
-from quantum_transforms.branches.compilers.protocol import Ending
-from quantum_transforms.circuit.gates import GATES
-from quantum_transforms.records.finding import Finding
-from quantum_transforms.records.summary import Summary, headline_score, is_trustworthy
-from quantum_transforms.report import charts, wording
-from quantum_transforms.report.explorer import Explorer
+from quantum_transforms.errors import listing
+from quantum_transforms.records.summary import Summary, headline_score
+from quantum_transforms.report import findings, routes, scores, wording
+from quantum_transforms.report.advice import next_steps
+from quantum_transforms.report.controls import control_card, program_card
+from quantum_transforms.report.explorer import MOST_PROGRAMS, Explorer
 from quantum_transforms.report.stored import StoredRun
+from quantum_transforms.report.trust import YES, differential_trust, mutation_trust
 
-_MOST_CARDS, _MOST_DIFFERENTIAL_CARDS, _MOST_FINDINGS, _MOST_SUITES = 120, 30, 300, 20
+_MOST_CONTROLS = 120
 
 
 @cache
@@ -29,10 +31,12 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.globals |= {"wording": wording, "charts": charts}
+    environment.globals |= {"wording": wording, "scores": scores, "YES": YES}
     environment.filters |= {
         "percent": wording.percent,
         "number": lambda count: "unknown" if count is None else f"{count:,}",
+        "counted": wording.counted,
+        "listing": listing,
         "clip": wording.clipped,
     }
     return environment
@@ -42,20 +46,13 @@ def _asset(name: str) -> str:
     return resources.files(__package__).joinpath("templates", name).read_text(encoding="utf-8")
 
 
-def _page(
-    template: str, run: StoredRun, script: str, most_cards: int, left_out: list[str], **context: Any
-) -> str:
-    if len(run.controls) > most_cards:
-        left_out.append(
-            f"{most_cards} of the {len(run.controls):,} controls have cards, failures first."
-        )
+def _page(template: str, run: StoredRun, scripts: Sequence[str], **context: Any) -> str:
+    script = "".join(map(_asset, ["page.js", *scripts]))
     return (
         _environment()
         .get_template(template)
         .render(
             summary=run.summary,
-            cards=list(map(charts.card, run.controls[:most_cards])),
-            left_out=left_out,
             style=_asset("report.css"),
             script=script,
             # The page may run this script and no other, whatever a label holds.
@@ -66,54 +63,42 @@ def _page(
 
 
 def render_mutation_report(run: StoredRun) -> str:
-    explorer = Explorer(run)
-    suites = [suite for suite in run.summary.get("suites", ()) if len(suite["tests"]) > 1]
-    left_out = list(explorer.left_out)
-    if len(suites) > _MOST_SUITES:
-        left_out.append(
-            f"{_MOST_SUITES} of the {len(suites):,} suites are shown; summary.json has them all."
-        )
-    if not run.is_small:
-        left_out.append(wording.ONLY_ON_REQUEST)
-    context = {
-        "data": explorer.data,
-        "trusted": is_trustworthy(run.summary),
-        "score": headline_score(run.summary),
-        "suites": suites[:_MOST_SUITES],
-    }
+    explorer, trust = Explorer(run), mutation_trust(run.summary, run.controls)
     return _page(
         "mutation.html",
         run,
-        _asset("drawing.js") + _asset("explorer.js"),
-        _MOST_CARDS,
-        left_out,
-        **context,
+        ["program.js", "source_view.js", "circuit_view.js", "mutant_list.js", "explorer.js"],
+        data=explorer.data,
+        left_out=[*explorer.left_out, *([] if run.is_small else [wording.ONLY_ON_REQUEST])],
+        most_programs=MOST_PROGRAMS,
+        trust=trust,
+        steps=next_steps(run.summary, run.controls, trust.steps),
+        score=headline_score(run.summary),
+        cards=list(map(control_card, run.controls[:_MOST_CONTROLS])),
+        num_controls=len(run.controls),
     )
 
 
 def render_differential_report(run: StoredRun) -> str:
-    findings = run.findings
-    left_out = []
-    if len(findings) > _MOST_FINDINGS:
-        left_out.append(f"{_MOST_FINDINGS} of the {len(findings):,} findings are shown.")
-    tested = run.summary["by_feature"]
-    routes = sorted({route for routes in tested.values() for route in routes})
-    blamed: dict[tuple[str, str], Finding] = {}
-    for finding in findings[:_MOST_FINDINGS]:
-        route = f"{finding['branch']}/{finding['route']}"
-        for feature in finding["features"] if route in routes else ():
-            blamed.setdefault((feature, route), finding)
-    context = {
-        "findings": findings[:_MOST_FINDINGS],
-        "blamed": blamed,
-        "features": sorted(
-            {*tested, *(feature for feature, _ in blamed)},
-            key=lambda name: (name not in GATES, name),
-        ),
-        "routes": routes,
-        "endings": [each.value for each in Ending],
-    }
-    return _page("differential.html", run, "", _MOST_DIFFERENTIAL_CARDS, left_out, **context)
+    results, cards = routes.route_results(run.controls), findings.finding_cards(run.findings)
+    programs = findings.shown_programs(run.controls, cards)
+    return _page(
+        "differential.html",
+        run,
+        ["findings.js"],
+        trust=differential_trust(run.summary, run.controls, results),
+        cards=cards,
+        routes=results,
+        trials={
+            name: routes.trials_that_test(trials)
+            for name, trials in run.summary.get("by_route", {}).items()
+        },
+        tables=routes.feature_tables(run.summary, results, [card.finding for card in cards]),
+        programs=[(findings.program_key(each), program_card(each)) for each in programs],
+        id_of={findings.program_key(each): each.test.case_id for each in reversed(programs)},
+        findings_of=findings.findings_by_program(cards),
+        cases=run.cases,
+    )
 
 
 def render_table(summary: Summary) -> str:

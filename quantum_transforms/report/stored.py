@@ -2,15 +2,13 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
-from quantum_transforms.circuit.model import Circuit
-from quantum_transforms.circuit.program import Names
-from quantum_transforms.circuit.serial import circuit_from_json
 from quantum_transforms.records.finding import Finding
 from quantum_transforms.records.record import Record
-from quantum_transforms.records.summary import Summary
+from quantum_transforms.records.summary import Summary, is_of_source
+from quantum_transforms.records.tally import program_name
 from quantum_transforms.store import run_folder as files
 from quantum_transforms.store.findings import read_findings
 from quantum_transforms.store.run_folder import RunFolder
@@ -40,19 +38,14 @@ def by_urgency(record: Record) -> tuple[int, float, str]:
     )
 
 
-@dataclass
-class Drawing:
-    """A case's flat circuit, and what came of the mutants at its gates and gaps."""
+class StoredCase(NamedTuple):
+    """The input of a run: a program, a Grover search or a Python file."""
 
-    text: str | None = None
-    names: Names = field(default_factory=Names)
-    sites: list[int] = field(default_factory=list)
-    counts: dict[tuple[int, int], list[int]] = field(default_factory=dict)
-    """Killed, survived and equivalent, by place and by whether it is the gap."""
-
-    @cached_property
-    def circuit(self) -> Circuit | None:
-        return circuit_from_json(self.text) if self.text else None
+    case_id: str
+    name: str
+    """As in the summary's `by_program`."""
+    text: str | None
+    includes: dict[str, str]
 
 
 class StoredRun:
@@ -60,17 +53,23 @@ class StoredRun:
         self.folder, self.summary = folder, summary
         self.num_mutants = sum(kind["mutants"] for kind in summary.get("by_kind", {}).values())
         self.is_small = self.num_mutants <= MOST_READ_WHOLE
+        # Tests take far longer to judge a mutant of Python source than it takes to read.
+        self.is_read_whole = self.is_small or is_of_source(summary)
 
     @cached_property
     def mutants(self) -> list[Record]:
         """All of a small run's, or the most telling of a large one's; the most urgent first."""
         return sorted(
-            self.folder.verdicts(files.MUTANT_FILES if self.is_small else files.HIGHLIGHT_FILES),
+            self.folder.verdicts(
+                files.MUTANT_FILES if self.is_read_whole else files.HIGHLIGHT_FILES
+            ),
             key=by_urgency,
         )
 
     def all_mutants(self) -> Iterator[Record]:
-        return iter(self.mutants) if self.is_small else self.folder.verdicts(files.MUTANT_FILES)
+        return (
+            iter(self.mutants) if self.is_read_whole else self.folder.verdicts(files.MUTANT_FILES)
+        )
 
     @cached_property
     def controls(self) -> list[Record]:
@@ -82,17 +81,19 @@ class StoredRun:
         return read_findings(self.folder)
 
     @cached_property
-    def drawings(self) -> dict[str, Drawing]:
-        drawings: dict[str, Drawing] = {}
-        for record in self.folder.records(files.PLACE_FILES):
-            drawing = drawings.setdefault(record["case_id"], Drawing())
-            if record["circuit"]:
-                drawing.text, drawing.sites = record["circuit"], record["sites"]
-                drawing.names = Names.from_json(json.loads(record["names"] or "[[], []]"))
-            for start in range(0, len(record["counts"]), 5):
-                place, is_gap, *counts = record["counts"][start : start + 5]
-                earlier = drawing.counts.get((place, is_gap), (0, 0, 0))
-                drawing.counts[place, is_gap] = [
-                    a + b for a, b in zip(earlier, counts, strict=True)
-                ]
-        return drawings
+    def python_files(self) -> dict[str, str]:
+        return self.folder.read_json(files.SOURCES)
+
+    @cached_property
+    def cases(self) -> dict[str, StoredCase]:
+        """By the case id of each of their rows."""
+        if is_of_source(self.summary):
+            texts = self.python_files.items()
+            return {name: StoredCase(name, name, text, {}) for name, text in texts}
+        found: dict[str, StoredCase] = {}
+        for rows, source, *_ in self.folder.staged_cases():
+            first, (_, text, includes) = rows[0], (source or (None, None, ()))[:3]
+            name = program_name(first.get("circuit.path"), first.get("grover.marked_state"))
+            case = StoredCase(first["test.case_id"], name, text, dict(includes))
+            found |= {row["test.case_id"]: case for row in rows}
+        return found

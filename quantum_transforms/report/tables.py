@@ -8,8 +8,8 @@ from typing import Any
 from quantum_transforms.records.record import SOURCE, Record
 from quantum_transforms.records.spreadsheet import csv_text
 from quantum_transforms.records.summary import is_of_source
+from quantum_transforms.report.places import StoredCircuit, read_circuits
 from quantum_transforms.report.stored import StoredRun
-from quantum_transforms.store.run_folder import SOURCES
 from quantum_transforms.verdicts.status import Reason, Status
 
 # By header, where a record has the value. New columns go last, so that none changes its place.
@@ -73,13 +73,14 @@ def elements_json(run: StoredRun) -> str:
 
 
 def _python_files(run: StoredRun) -> dict[str, Any]:
-    texts = run.folder.read_json(SOURCES)
+    texts = run.python_files
     lines = {name: text.split("\n") for name, text in texts.items()}
-    files = {
+    files: dict[str, Any] = {
         name: {"language": "python", "source": text, "mutants": []} for name, text in texts.items()
     }
     for record in run.all_mutants():
-        name, line, old = record.mut.file, record.mut.line or 1, record.mut.original_value or ""
+        mut = record.mut
+        name, line, old = mut.file or "", mut.line or 1, mut.original_value or ""
         files[name]["mutants"].append(
             _mutant(record, line, len(old), lines[name][line - 1].index(old))
         )
@@ -89,12 +90,12 @@ def _python_files(run: StoredRun) -> dict[str, Any]:
 def _flat_circuits(run: StoredRun) -> dict[str, Any]:
     """Each case is a file, whose source is its flat circuit under one line for the case itself."""
     files: dict[str, Any] = {}
+    circuits = read_circuits(run.folder)
     for record in run.all_mutants():
-        base, drawing = record.base_id, run.drawings.get(record.base_id)
+        base, stored = record.base_id, circuits.get(record.base_id) or StoredCircuit()
         if base not in files:
-            lines = []
-            if drawing and drawing.circuit:
-                lines = list(map(drawing.names.statement, drawing.circuit.operations))
+            circuit = stored.circuit()
+            lines = list(map(stored.names.statement, circuit.operations if circuit else ()))
             name = f"{record.test.program or 'grover'} ({base})"
             files[base] = (
                 name,
@@ -103,9 +104,7 @@ def _flat_circuits(run: StoredRun) -> dict[str, Any]:
             )
         _, lines, mutants = files[base]
         place = record.mut.place
-        line = (
-            2 + drawing.sites[3 * place] if drawing and drawing.sites and place is not None else 1
-        )
+        line = 2 + stored.site(place).at if stored.sites and place is not None else 1
         mutants.append(_mutant(record, line, len(lines[line - 1])))
     return {
         name: {"language": "openqasm", "source": "\n".join(lines), "mutants": mutants}

@@ -1,7 +1,7 @@
 """The summary at the end of a run. It fits a screen, however large the run was."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 
@@ -12,16 +12,19 @@ from rich.text import Text
 
 from quantum_transforms.mutation.config_operators import CONFIG_OPERATORS
 from quantum_transforms.records.rates import Totals
-from quantum_transforms.records.summary import Summary, is_of_source, is_trustworthy
+from quantum_transforms.records.summary import Summary, is_of_source, is_trustworthy, score_of
 from quantum_transforms.records.tally import Kind
 from quantum_transforms.report import wording
+from quantum_transforms.report.advice import advice_on_rows
+from quantum_transforms.report.scores import short_names, worst_first
 from quantum_transforms.report.source_survivors import source_survivors
 from quantum_transforms.report.stored import by_urgency
+from quantum_transforms.report.trust import mutation_trust
 from quantum_transforms.report.wording import percent
 from quantum_transforms.store.run_folder import CONTROL_FILES, HIGHLIGHT_FILES, REPORT, RunFolder
 from quantum_transforms.verdicts.status import Status
 
-_MOST_PROBLEMS, _MOST_SURVIVORS, _MOST_NOTES = 5, 3, 4
+_MOST_PROBLEMS, _MOST_SURVIVORS, _MOST_NOTES, _MOST_PROGRAMS = 5, 3, 4, 3
 
 
 def say(console: Console, text: str, style: str = "") -> None:
@@ -35,10 +38,18 @@ def print_summary(folder: RunFolder, summary: Summary, console: Console) -> None
     # The most urgent come first in the file, so its start is enough.
     highlights = sorted(islice(folder.verdicts(HIGHLIGHT_FILES), 2000), key=by_urgency)
     controls = [] if trusted else sorted(folder.verdicts(CONTROL_FILES), key=by_urgency)
+    trust = mutation_trust(summary, controls)
+    if trust.causes:
+        tell(" ".join(trust.causes))
     for line in cut(wording.problems([*controls, *highlights]), _MOST_PROBLEMS):
         tell(f"  {line}")
+    if trust.steps:
+        tell(" ".join(trust.steps))
     if summary["by_operator"]:
+        tell(wording.SCORE_KEY)
         console.print(_table(summary))
+    for line in _worst_programs(summary):
+        tell(line)
     for note in cut(summary["notes"], _MOST_NOTES):
         tell(f"Note: {note}")
     if is_of_source(summary) and (resumed := summary["reused"]["mutants"]):
@@ -57,7 +68,7 @@ def print_summary(folder: RunFolder, summary: Summary, console: Console) -> None
         tell("Most telling survivors:")
         for record in survivors[:_MOST_SURVIVORS]:
             tell(f"  {wording.survivor_line(record)}")
-    if advice := wording.advice_on_rows(summary):
+    if advice := advice_on_rows(summary):
         tell(advice)
     tell(wording.score_sentence(summary), "bold")
     if summary["by_operator"]:
@@ -80,13 +91,24 @@ def cut(lines: list[str], most: int) -> list[str]:
     return lines[:most] + more
 
 
+def _worst_programs(summary: Summary) -> Iterator[str]:
+    if len(programs := worst_first(summary["by_program"])) < 2:
+        return
+    names, noun = short_names(summary["by_program"]), "file" if is_of_source(summary) else "program"
+    shown = programs[:_MOST_PROGRAMS]
+    some = f"The {len(shown)} worst of {len(programs):,} {noun}s:"
+    yield some if len(shown) < len(programs) else f"By {noun}, the worst first:"
+    for each in shown:
+        yield f"  {percent(each.score):>6}  {names[each.name]} ({wording.counts_of(each.total)})"
+
+
 def _table(summary: Summary) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     table.add_column("operator", no_wrap=True)
-    for heading in (*wording.count_columns(summary), "survival"):
+    for heading in ("score", *wording.count_columns(summary)):
         table.add_column(heading, justify="right")
     for kind, total in summary["by_kind"].items():
-        for name, row in summary["by_operator"].items():
+        for name, row in worst_first(summary["by_operator"]):
             if (name in CONFIG_OPERATORS) == (kind == Kind.CONFIG):
                 table.add_row(name, *_cells(row, summary))
         label = "all mutants" if is_of_source(summary) else f"all {kind} mutants"
@@ -95,7 +117,6 @@ def _table(summary: Summary) -> Table:
 
 
 def _cells(total: Totals, summary: Summary) -> list[str]:
-    survival = percent(total["survival_rate"])
-    if "population" in total:
-        survival = f"~{percent(total['estimated_survival_rate'])}"
-    return [*(f"{total[count]:,}" for count in wording.count_columns(summary)), survival]
+    is_estimate = total.get("estimated_adjusted_score") is not None
+    score = "~" * is_estimate + percent(score_of(total))
+    return [score, *(f"{total[count]:,}" for count in wording.count_columns(summary))]

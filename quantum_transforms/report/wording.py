@@ -4,34 +4,27 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
-from quantum_transforms.errors import listing
 from quantum_transforms.records.finding import FindingName
 from quantum_transforms.records.rates import Totals
 from quantum_transforms.records.record import SOURCE, Record
 from quantum_transforms.records.summary import Summary, headline_score, is_of_source, is_trustworthy
 from quantum_transforms.records.tally import Kind
-from quantum_transforms.store.run_folder import SUGGESTIONS
-from quantum_transforms.verdicts.oracles.table import EXPECTED, ORACLES, PYTEST
+from quantum_transforms.verdicts.oracles.table import EXPECTED, PYTEST
 from quantum_transforms.verdicts.status import Reason, Status
 
 ONLY_ON_REQUEST = (
     "For verdicts.csv and mutation-report.json of so large a run: quantum-transforms report RUN"
 )
 
+_LONGER_THAN_THE_NOTE = 40
+
 _Count = Literal["mutants", "killed", "survived", "equivalent", "unviable"]
 
-_REMEDIES = {
-    Reason.NOT_REACHED: "no test reaches them. Test more inputs.",
-    Reason.WEAK_ASSERTION: "the assertion is too weak. Assert the whole distribution.",
-    Reason.TOO_FEW_SHOTS: "too few shots. Each says how many would do.",
-    Reason.UNKNOWN: "no exact distribution or proof settles them, so they may be equivalent.",
-}
-_REMEDIES_IN_SOURCE = {
-    Reason.NOT_REACHED: "no test runs their line, or none with arguments that show them. Add one.",
-    Reason.WEAK_ASSERTION: "the circuit changes, and no test notices. Check more of its result.",
-    Reason.TOO_FEW_SHOTS: "a test fails on them only at times. Give it more shots, or a seed.",
-    Reason.UNKNOWN: "their circuits could not be compared, so they may be equivalent.",
-}
+BIT_ORDER = "An outcome has the first classical bit leftmost: Qiskit prints the reverse."
+SCORE_KEY = (
+    "A mutant is your program with one small fault. It is killed if a test notices, survives if "
+    "none does, and is equivalent if none could. Score = killed / (killed + survived)."
+)
 
 
 def count_columns(summary: Summary) -> tuple[_Count, ...]:
@@ -51,9 +44,7 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def with_interval(
-    total: Totals, rate: Literal["survival_rate", "adjusted_score", "expected_score"]
-) -> str:
+def with_interval(total: Totals, rate: Literal["adjusted_score", "expected_score"]) -> str:
     """A rate; of a sample, its estimate for all mutants."""
     fields: Mapping[str, Any] = total
     if not (interval := fields.get(f"estimated_{rate}_interval")):
@@ -65,11 +56,12 @@ def with_interval(
 def trust_sentence(summary: Summary) -> str:
     top = summary["mutation"]
     sentence = f"{top['controls_passed']:,} of {counted(top['controls'], 'control')} passed"
+    sentence += " (a control is a program as you gave it)"
     if is_of_source(summary) and is_trustworthy(summary):
         return f"Mutated {counted(top['controls'], 'file')}. The tests pass on the unmutated code."
     if is_trustworthy(summary):
-        audited = summary["audited_mutants"]
-        by = f" {counted(audited, 'mutant')} audited on {summary['options']['mutated_branch']}."
+        audited, branch = summary["audited_mutants"], summary["options"]["mutated_branch"]
+        by = f" To check our simulator, {counted(audited, 'mutant')} also ran on {branch}."
         return f"{sentence}.{by if audited else ''}"
     excluded = sum(total["excluded"] for total in summary["by_kind"].values())
     return (
@@ -104,9 +96,10 @@ def caveat(summary: Summary) -> str:
 def method_sentence(summary: Summary) -> str:
     top = summary["mutation"]
     shots = " to ".join(f"{count:,}" for count in sorted({*top["shots"][:1], *top["shots"][-1:]}))
-    sentence = f"Oracle {top['oracle']}, {shots} shots: it measures {top['oracle_measures']}."
+    judge = f"Judged with --oracle {top['oracle']} and {shots} shots"
+    sentence = f"{judge}: the score measures {top['oracle_measures']}."
     if top["oracle"] == PYTEST:
-        sentence = f"Oracle pytest, at the tests' shots: it measures {top['oracle_measures']}."
+        sentence = f"The score measures {top['oracle_measures']}."
     if is_of_source(summary):
         sentence = (
             f"Your tests killed {top['killed']:,} of {top['killed'] + top['survived']:,} mutants. "
@@ -114,9 +107,7 @@ def method_sentence(summary: Summary) -> str:
             f"and {top['equivalent']:,} that no test could kill (equivalent)."
         )
     if top["kind"] == Kind.CONFIG and top["expected_score"] is not None:
-        sentence = (
-            f"Oracle {top['oracle']}, {shots} shots; test.expected alone judges rows that have one."
-        )
+        sentence = f"{judge}; test.expected alone judges rows that have one."
     if top["expected_score"] is not None and top["oracle"] != EXPECTED:
         sentence += (
             f" Your test.expected alone: {with_interval(top, 'expected_score')} (expected_score)."
@@ -126,23 +117,6 @@ def method_sentence(summary: Summary) -> str:
         scored = top["killed"] + top["survived"] + top["equivalent"]
         sentence += f" Sampled {scored:,} of {top['population']:,} mutants; intervals are 95%."
     return sentence
-
-
-def advice_on_rows(summary: Summary) -> str:
-    """What to add to the matrix, and what could go."""
-    suites = summary.get("suites", ())
-    advice = []
-    if rows := sum(suite["suggested_rows"] for suite in suites):
-        covered = counted(sum(suite["survivors_with_suggestion"] for suite in suites), "survivor")
-        advice.append(f"{SUGGESTIONS} has {counted(rows, 'row')} to kill {covered}.")
-    several = [suite for suite in suites if len(suite["tests"]) > 1]
-    if idle := [test for suite in several for test in suite["tests_without_own_kills"]]:
-        kept = sum(len(suite["smallest_subset"]) for suite in several)
-        total = sum(len(suite["tests"]) for suite in several)
-        advice.append(
-            f"Killing nothing of their own: {listing(idle)}. {kept} of {total} rows keep the score."
-        )
-    return " ".join(advice)
 
 
 def change_of(record: Record) -> str:
@@ -163,6 +137,13 @@ def change_of(record: Record) -> str:
 
 def diff_lines(old: str | None, new: str | None) -> list[str]:
     return [f"{sign} {text}" for sign, text in (("-", old), ("+", new)) if text]
+
+
+def counts_of(total: Totals) -> str:
+    """What stands behind a score."""
+    counts = [f"{total[name]:,} {name}" for name in ("killed", "survived", "equivalent")]
+    unscored = total["mutants"] - total["killed"] - total["survived"] - total["equivalent"]
+    return ", ".join(counts) + (f", {unscored:,} not scored" if unscored else "")
 
 
 def case_label(record: Record) -> str:
@@ -197,17 +178,10 @@ def printable(text: str) -> str:
 
 
 def clipped(text: str, most: int = 200) -> str:
-    return text if len(text) <= most else f"{text[: most // 2]} … {text[-most // 2 :]}"
-
-
-def tested_with(record: Record) -> str:
-    test, killers = record.test, record.killed_by
-    if record.mut.target_attr == SOURCE:
-        return ""
-    named = killers and killers[0] not in (record.mut.base_case_id, test.case_id)
-    words = f"Input {test.input}. " if test.input else ""
-    words += f"Parameters {test.parameters}. " if test.parameters else ""
-    return clipped(words + (f"Killed by {listing(killers)}." if named or len(killers) > 1 else ""))
+    """The middle of a long text gives way to a note that says so."""
+    if len(text) <= most + _LONGER_THAN_THE_NOTE:
+        return text
+    return f"{text[: most // 2]} [… {len(text) - most:,} characters cut …] {text[-most // 2 :]}"
 
 
 def survivor_line(record: Record) -> str:
@@ -233,23 +207,3 @@ def problems(records: Iterable[Record]) -> list[str]:
                     (base, message), f"{record.verdict.kind} {label}: {clipped(message, 500)}"
                 )
     return list(lines.values())
-
-
-def next_steps(summary: Summary) -> list[str]:
-    top, reasons = summary["mutation"], summary["survivors_by_reason"]
-    steps = (
-        []
-        if is_trustworthy(summary)
-        else ["Mend what dissented or ended in ERROR: it is not scored."]
-    )
-    steps += [advice] if (advice := advice_on_rows(summary)) else []
-    by_count = sorted(reasons, key=lambda reason: -reasons[reason])
-    remedies = _REMEDIES_IN_SOURCE if is_of_source(summary) else _REMEDIES
-    steps += [
-        f"{counted(reasons[reason], 'survivor')}: {remedies[Reason(reason)]}" for reason in by_count
-    ]
-    oracle = ORACLES.get(top["oracle"])
-    if oracle and not oracle.needs_expected and top["mutants"]:
-        own = "Add test.expected to a matrix, and run" if top["expected_score"] is None else "Run"
-        steps.append(f"{own} with --oracle expected to score your own assertions.")
-    return steps or ["Nothing: no mutant that a test could kill has survived."]

@@ -1,11 +1,13 @@
 """The records of a case's controls and config mutants."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from quantum_transforms.cases.row import Row
 from quantum_transforms.mutation.config_operators import CONFIG_OPERATORS, ConfigMutant
 from quantum_transforms.mutation.target import mutant_id
 from quantum_transforms.records.batch import Batch, batch_of, merged, with_strata
+from quantum_transforms.records.places import places_block
 from quantum_transforms.records.record import CaseInfo, MutantInfo, Record
 from quantum_transforms.records.tally import Counted, Dimension, Group, Kind, Tallies
 from quantum_transforms.scoring.prepared_case import PreparedCase
@@ -22,15 +24,19 @@ def case_batch(
         base = prepared.case.rows[variant.base]
         if variant.mutant:
             record = _config_record(variant.mutant, base, verdict, settings)
-            batches.append(batch_of(record, 1, Kind.CONFIG, [base]))
+            batches.append(_counted(record, Kind.CONFIG, base))
         elif not base.applied:
             batches.append(
                 batch_of(Record.of_row(base, verdict, settings), 1, Kind.CONTROL, [base])
             )
         elif not prepared.selection.size:
             # The row asked for a mutant and got none, so its error is the only record of it.
-            batches.append(batch_of(Record.of_row(base, verdict, settings), 1, Kind.GATE, [base]))
+            batches.append(_counted(Record.of_row(base, verdict, settings), Kind.GATE, base))
     return with_strata(merged(batches), prepared.case.case_id, settings)
+
+
+def _counted(mutant: Record, kind: Kind, base: Row) -> Batch:
+    return replace(batch_of(mutant, 1, kind, [base]), places=places_block(mutant, 1))
 
 
 def _config_record(mutant: ConfigMutant, base: Row, verdict: Verdict, settings: Settings) -> Record:

@@ -64,7 +64,7 @@ def mutant_batch(
 ) -> Batch:
     target, size = slice_.target, slice_.mutants.size
     batch = batch_of(template, size, Kind.GATE, target.rows, more_counters)
-    places = places_block(template, size, target.mutants().sites, slice_.number == 0)
+    places = places_block(template, size, None if slice_.number else target.mutants().sites)
     batch = replace(batch, places=places, target=target)
     return with_strata(batch, target.case.case_id, settings)
 

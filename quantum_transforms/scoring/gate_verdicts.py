@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from math import isnan
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from quantum_transforms.scoring.survivors import Explanation, explain_survivor
 from quantum_transforms.settings import Settings
 from quantum_transforms.stats.comparisons import ONLY_BOUNDED, SHOWS_RULED_OUT
 from quantum_transforms.stats.histogram import IMPOSSIBLE, SAME
+from quantum_transforms.verdicts.kept_outcomes import differences_of, pairs_of
 from quantum_transforms.verdicts.oracles.table import ORACLES, oracle_names
 from quantum_transforms.verdicts.status import Status, VerdictKind
 from quantum_transforms.verdicts.verdict import Verdict
@@ -60,6 +61,8 @@ def verdict_columns(slice_: Slice, scores: Scores, settings: Settings) -> Verdic
         oracles=column(map(names_of.__getitem__, masks)),
         reason=column([each.reason if each else None for each in explanations]),
         shots_needed=column([each.shots_needed if each else None for each in explanations]),
+        differences=map_column(differences_of(scores.shown.comparisons)),
+        suggested_test=column([each.suggested_test if each else None for each in explanations]),
     )
 
 
@@ -105,21 +108,15 @@ def _messages(
 
 def _own_branch(scores: Scores, settings: Settings) -> AnswerSummary:
     shown = scores.shown.comparisons
-    probabilities = _maps(shown.likeliest, np.round(shown.probabilities, 12), IMPOSSIBLE)
+    chances = np.round(shown.probabilities, 12)
+    probabilities = pairs_of(shown.likeliest, chances.ravel().tolist(), chances >= IMPOSSIBLE)
+    counts = shown.counts.astype(np.int64)
     return AnswerSummary(
         name=settings.mutated,
         route=None,
         engine=column(scores.shown.engines.astype(str).tolist()),
         status=BranchStatus.OK,
         message="",
-        counts=map_column(_maps(shown.commonest, shown.counts.astype(np.int64), 1)),
+        counts=map_column(pairs_of(shown.commonest, counts.ravel().tolist(), counts > 0)),
         probabilities=map_column(pairs or None for pairs in probabilities),
     )
-
-
-def _maps(outcomes: Array, weights: Array, least: float) -> list[tuple[tuple[str, Any], ...]]:
-    """Each mutant's outcomes that weigh enough, which come first, as pairs."""
-    pairs = list(zip(outcomes.astype(str).ravel().tolist(), weights.ravel().tolist(), strict=True))
-    starts = range(0, len(pairs), outcomes.shape[1])
-    sizes = (weights >= least).sum(axis=1).tolist()
-    return [tuple(pairs[start : start + size]) for start, size in zip(starts, sizes, strict=True)]

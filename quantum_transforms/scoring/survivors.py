@@ -1,5 +1,7 @@
 """Why a gate mutant survives, in a word and in a sentence."""
 
+import json
+from functools import lru_cache
 from math import isnan
 from typing import NamedTuple
 
@@ -26,10 +28,32 @@ class Explanation(NamedTuple):
     reason: Reason
     sentence: str
     shots_needed: int | None = None
+    suggested_test: str | None = None
 
 
 def explain_survivor(scores: Scores, index: int, spared: str, bindings: Bindings) -> Explanation:
     """`spared` is the oracle's phrase for a mutant that it does not kill."""
+    explanation, found = _why(scores, index, spared, bindings), scores.diagnosis
+    if (shots := int(found.best_shots[index])) == NO_SHOTS:
+        return explanation
+    letters, parameters = _best_test(found, index, bindings)
+    return explanation._replace(suggested_test=_columns(letters, parameters, shots))
+
+
+def _best_test(diagnosis: Diagnosis, index: int, bindings: Bindings) -> tuple[str, str]:
+    """Its input and its parameters. Each is empty if the program has none."""
+    parameters = examined_bindings(bindings)[diagnosis.best_binding[index]]
+    return diagnosis.best_input[index].decode(), parameters
+
+
+@lru_cache(maxsize=1024)
+def _columns(letters: str, parameters: str, shots: int) -> str | None:
+    columns = {"test.input": letters, "circuit.parameters": parameters and json.loads(parameters)}
+    given = {name: value for name, value in columns.items() if value}
+    return json.dumps(given | {"grover.shots": shots}) if given else None
+
+
+def _why(scores: Scores, index: int, spared: str, bindings: Bindings) -> Explanation:
     distance, needed = float(scores.distances[index]), int(scores.shots_needed[index])
     flags = int(scores.flags[index])
     if flags & UNDECIDED:
@@ -46,7 +70,7 @@ def explain_survivor(scores: Scores, index: int, spared: str, bindings: Bindings
         why = _why_at_unknown_distance(reason, is_too_close, spared)
         return Explanation(reason, f"Survived at an unknown distance: {why}")
     if reason is Reason.NOT_REACHED:
-        other = _other_test(scores.diagnosis, index, bindings)
+        other = _other_test(*_best_test(scores.diagnosis, index, bindings))
         return Explanation(reason, f"Survived: no test reaches it, though {other} would show it.")
     apart = "an unknown distance" if isnan(distance) else f"distance {distance:.3g}"
     opening = f"Survived at {apart} from its control: {spared}."
@@ -59,12 +83,9 @@ def explain_survivor(scores: Scores, index: int, spared: str, bindings: Bindings
     return Explanation(reason, f"{opening} There are too few shots: {needed:,} would do.", needed)
 
 
-def _other_test(diagnosis: Diagnosis, index: int, bindings: Bindings) -> str:
-    parts = []
-    if letters := diagnosis.best_input[index].decode():
-        parts.append(f"the input {letters}")
-    if parameters := examined_bindings(bindings)[diagnosis.best_binding[index]]:
-        parts.append(f"the parameters {parameters}")
+def _other_test(letters: str, parameters: str) -> str:
+    parts = [f"the input {letters}"] if letters else []
+    parts += [f"the parameters {parameters}"] if parameters else []
     return " with ".join(parts) or "another input"
 
 

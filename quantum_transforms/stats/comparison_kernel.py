@@ -40,6 +40,8 @@ from quantum_transforms.stats.power import STRIPES, estimate_powers
 _MOST_ROWS_TO_FLATTEN = 128
 _MOST_BUCKETS, _FEWEST_GUIDED = 4096, 16
 _DUST = 1e-24
+# Many outcomes often have one gap, and their rounding errors need not be ranked.
+_BEYOND_ROUNDING = 1.0001
 
 
 class Reference(NamedTuple):
@@ -112,14 +114,23 @@ def compare_exact(
     """Fills in all that the exact distribution decides, and prepares `work` for sampling."""
     weights, control, cumulative = work.weights, reference.control, work.cumulative
     likeliest, probabilities = comparisons.likeliest[row], comparisons.probabilities[row]
+    # Until the outcomes that differ most are known, the place for their weights holds their gaps.
+    differing, gaps = comparisons.differing[row], comparisons.in_mutant[row]
     scale, top_floor = splat(weights, 1 / total), splat(weights, reference.top_floor)
-    on_top = to_beat = splat(weights, 0.0)
+    on_top = to_beat = gap_to_beat = splat(weights, 0.0)
     apart, running = widen(on_top), 0.0
-    filled, dust = np.uint64(0), total * _DUST
+    filled, dust, share = np.uint64(0), total * _DUST, 1 / total
     for start in range(0, len(weights), LANES):
         own, theirs = load(weights, start), load(control, start)
         scaled = own * scale
-        apart = apart + widen(maximum(scaled - theirs, theirs - scaled))
+        gap = maximum(scaled - theirs, theirs - scaled)
+        apart = apart + widen(gap)
+        if any_above(gap, gap_to_beat):
+            for outcome in range(start, start + LANES):
+                size = abs(weights[outcome] * share - control[outcome])
+                if size > gaps[KEPT - 1]:
+                    rank(differing, gaps, outcome, size)
+            gap_to_beat = splat(weights, gaps[KEPT - 1] * _BEYOND_ROUNDING)
         on_top = maximum(on_top, where_above(theirs, top_floor, own))
         if any_above(own, to_beat):
             for outcome in range(start, start + LANES):
@@ -148,6 +159,9 @@ def compare_exact(
     comparisons.flags[row] = flags
     for place in range(KEPT):
         probabilities[place] /= total
+        if differing[place] != NO_OUTCOME:
+            comparisons.in_control[row, place] = control[differing[place]]
+            comparisons.in_mutant[row, place] = weights[differing[place]] * share
 
 
 @inner

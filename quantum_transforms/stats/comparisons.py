@@ -8,7 +8,7 @@ from quantum_transforms.arrays import Array
 from quantum_transforms.stats.histogram import SAME, Histogram
 
 KEPT = 4
-"""How many outcomes a mutant's record keeps, of its counts and of its probabilities."""
+"""How many outcomes a mutant's record keeps, of its counts, probabilities and differences."""
 NO_OUTCOME = -1
 SHOT_LEVELS = 24
 """The chance of a kill is estimated for 2**0 to 2**23 shots."""
@@ -75,6 +75,11 @@ class Comparisons(NamedTuple):
     commonest: Array
     counts: Array
     """Those of the `commonest` outcomes among its shots."""
+    differing: Array
+    """The outcomes whose probabilities are farthest from the control's."""
+    in_control: Array
+    in_mutant: Array
+    """These two are the probabilities of the `differing` outcomes."""
     powers: Array
     """The chance of a kill at each level of shots; NaN where it was not estimated."""
 
@@ -88,6 +93,9 @@ class Comparisons(NamedTuple):
             probabilities=np.zeros((size, KEPT)),
             commonest=np.full((size, KEPT), NO_OUTCOME),
             counts=np.zeros((size, KEPT)),
+            differing=np.full((size, KEPT), NO_OUTCOME),
+            in_control=np.zeros((size, KEPT)),
+            in_mutant=np.zeros((size, KEPT)),
             powers=np.full((size, SHOT_LEVELS), np.nan, np.float32),
         )
 

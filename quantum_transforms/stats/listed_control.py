@@ -26,7 +26,14 @@ from quantum_transforms.stats.comparisons import (
     is_sampled_for_powers,
 )
 from quantum_transforms.stats.histogram import Histogram
-from quantum_transforms.stats.outcomes import COMMONEST, LIKELIEST, NUM_SHOWN, WITNESS, Outcomes
+from quantum_transforms.stats.outcomes import (
+    COMMONEST,
+    DIFFERING,
+    LIKELIEST,
+    NUM_SHOWN,
+    WITNESS,
+    Outcomes,
+)
 from quantum_transforms.stats.reference import reference_over, widened
 
 
@@ -142,4 +149,5 @@ def _show(numbering: _Numbering, comparisons: Comparisons, row: int, shown: Arra
     copy_words(lines[comparisons.witnesses[row]], shown[WITNESS])
     for place in range(KEPT):
         copy_words(lines[comparisons.likeliest[row, place]], shown[LIKELIEST + place])
+        copy_words(lines[comparisons.differing[row, place]], shown[DIFFERING + place])
         copy_words(lines[comparisons.commonest[row, place]], shown[COMMONEST + place])

@@ -12,7 +12,7 @@ from quantum_transforms.stats.comparisons import KEPT
 from quantum_transforms.stats.histogram import Histogram
 
 UNWRITTEN = -1
-WITNESS, LIKELIEST, COMMONEST, NUM_SHOWN = 0, 1, 1 + KEPT, 1 + 2 * KEPT
+WITNESS, LIKELIEST, DIFFERING, COMMONEST, NUM_SHOWN = 0, 1, 1 + KEPT, 1 + 2 * KEPT, 1 + 3 * KEPT
 """Where the outcomes that a mutant's record shows stand among its lines."""
 
 _ZERO = ord("0")

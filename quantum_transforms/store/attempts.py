@@ -8,7 +8,7 @@ import json
 import re
 import secrets
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
@@ -45,6 +45,9 @@ class Attempt(RunFolder):
                 _remove(earlier)
         self.write_json(files.MANIFEST, self.run.manifest())
         return jobs
+
+    def staged_cases(self) -> Iterator[Any]:
+        return self.run.staged_cases()
 
     def note_job(self, name: str | None) -> None:
         """For the next attempt, in case this process is killed. None says that the job is over."""

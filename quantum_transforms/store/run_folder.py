@@ -122,6 +122,13 @@ class RunFolder:
     def manifest(self) -> Manifest:
         return self.read_json(MANIFEST)
 
+    def staged_cases(self) -> Iterator[Any]:
+        """Each as `Case.to_json` wrote it."""
+        try:
+            yield from map(json.loads, self.storage.read(self.file(CASES)).splitlines())
+        except (FileNotFoundError, ValueError) as error:
+            raise UsageError(f"{self.file(CASES)} is damaged: {describe(error)}") from None
+
     def summary(self) -> Summary:
         return self.read_json(SUMMARY)
 

@@ -17,6 +17,7 @@ from quantum_transforms.records.summary import (
     KindTotals,
     SuiteSummary,
     Summary,
+    estimates_by_shots,
     headline,
 )
 from quantum_transforms.records.tally import Counted, Dimension, Kind, Tallies, total_of
@@ -99,6 +100,7 @@ def build_summary(folder: RunFolder) -> Summary:
         "options": manifest["options"],
         "versions": manifest["versions"],
     }
+    summary["by_shots"] = estimates_by_shots(summary)
     if top["adjusted_score_is_lower_bound"]:
         why = (
             "could not be settled exactly" if oracle else "could not be compared with the original"

@@ -22,6 +22,7 @@ from quantum_transforms.verdicts.expectation import (
     describe_miss,
     describe_top,
 )
+from quantum_transforms.verdicts.kept_outcomes import differences_of
 from quantum_transforms.verdicts.observation import Observation, observe_exact, observe_samples
 from quantum_transforms.verdicts.oracles.protocol import Oracle
 from quantum_transforms.verdicts.oracles.table import (
@@ -61,7 +62,10 @@ def judge_config_mutant(
         who = f"The {mutant.shots} shots of {leader.name} give"
         flags = _check_shots(leader, reference, options, control.resample)
         found = _flags_alone(flags, verdict.distance)
-    verdict = verdict._replace(oracles=oracle_names(int(killing_oracles(found)[0])))
+    verdict = verdict._replace(
+        oracles=oracle_names(int(killing_oracles(found)[0])),
+        differences=dict(differences_of(found)[0]),
+    )
     if name in verdict.oracles:
         verdict = _killed(verdict, ORACLES[name], who, leader, options.expected)
     else:

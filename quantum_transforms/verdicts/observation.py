@@ -28,7 +28,7 @@ from quantum_transforms.stats.comparisons import (
 )
 from quantum_transforms.stats.distribution import Distribution, first_ruled_out
 from quantum_transforms.stats.histogram import SAME, Histogram
-from quantum_transforms.stats.outcomes import COMMONEST, LIKELIEST, WITNESS, spell
+from quantum_transforms.stats.outcomes import COMMONEST, DIFFERING, LIKELIEST, WITNESS, spell
 from quantum_transforms.stats.reference import compare_distribution, counts_fit
 from quantum_transforms.verdicts.consensus import distributions_differ
 from quantum_transforms.verdicts.top_outcome import MOST_ROUNDS, certain, tops_differ
@@ -67,7 +67,8 @@ class Observation(NamedTuple):
     def _with_texts(cls, comparisons: Comparisons, texts: Array, engine: str) -> "Observation":
         named = comparisons._replace(
             witnesses=texts[:, WITNESS],
-            likeliest=texts[:, LIKELIEST:COMMONEST],
+            likeliest=texts[:, LIKELIEST:DIFFERING],
+            differing=texts[:, DIFFERING:COMMONEST],
             commonest=texts[:, COMMONEST:],
         )
         return cls(named, np.full(len(texts), engine, "S32"))
@@ -87,7 +88,7 @@ class Observation(NamedTuple):
         return Observation(self.comparisons.take(rows), self.engines[rows])
 
 
-_OUTCOME_FIELDS = ("witnesses", "likeliest", "commonest")
+_OUTCOME_FIELDS = ("witnesses", "likeliest", "differing", "commonest")
 
 
 def _distinct(numbers: Array) -> tuple[Array, Array]:

@@ -1,6 +1,6 @@
 """What was decided about one control or one mutant."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from quantum_transforms.branches.answers import AnswerSummary, BranchStatus
@@ -22,6 +22,10 @@ class Verdict(NamedTuple):
     """Every oracle that would kill it."""
     reason: Reason | None = None
     shots_needed: int | None = None
+    differences: Mapping[str, Sequence[float]] = {}
+    """For the outcomes that differ most, the control's probability and the mutant's."""
+    suggested_test: str | None = None
+    """The columns of a row that would kill this survivor, as JSON."""
 
     @classmethod
     def from_json(cls, fields: Sequence[Any]) -> "Verdict":

@@ -91,6 +91,23 @@ def test_every_mutant_alone_and_in_a_wide_circuit(engine, seed):
             assert reference.distance(chances, mutant) < 1e-9
 
 
+@pytest.mark.parametrize("coins", [0, 20])
+def test_the_outcomes_that_differ_most_are_named_whether_or_not_all_can_be_listed(coins):
+    small = random_circuit(2, 4, 12, CLIFFORD, measured=4)
+    edits, control = every_edit(small), reference.distribution(small)
+    found = (
+        StabilizerEngine(RowCircuit(beside(small, "h", coins), TERMS)).compare(edits).comparisons
+    )
+    for index in np.flatnonzero(found.flags & DIFFERS):
+        mutant = reference.distribution(edits[index].apply(small))
+        widest = max(abs(control.get(bits, 0) - mutant.get(bits, 0)) for bits in control | mutant)
+        bits = found.differing[index, 0].decode()[: small.width]
+        said = found.in_control[index, 0] * 2**coins, found.in_mutant[index, 0] * 2**coins
+        assert said == pytest.approx((control.get(bits, 0), mutant.get(bits, 0)), abs=1e-9)
+        assert abs(said[0] - said[1]) == pytest.approx(widest)
+    assert (found.flags & DIFFERS).sum() > 50
+
+
 def rich_circuit(seed):
     """Its states are too rich for an exact distance, unless all 2**12 outcomes are listed."""
     circuit = parse(layers(12, 3))

@@ -72,7 +72,7 @@ def test_the_known_programs_give_their_known_faults(differential):
 
 
 def test_a_blind_run_finds_and_shrinks_real_faults(differential):
-    run = differential("--count", 100, "--routes", "translated,imported")
+    run = differential("--count", 200, "--routes", "translated,imported")
     wrong = [finding for finding in run.findings if finding["kind"] == "wrong_result"]
     found = {(finding["branch"], *finding["features"]) for finding in wrong}
     assert {("qrisp", "cu1"), ("qrisp", "reset"), ("cirq", "cu3")} <= found

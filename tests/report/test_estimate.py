@@ -21,5 +21,5 @@ def test_past_ten_minutes_it_names_a_sample_that_takes_one():
 def test_slow_frameworks_are_counted_apart():
     text = describe_scoring([(10, Cost(0, 1e-3, seconds_before=120))] * 4, 2, is_sample=False)
     assert text.endswith(
-        "on 2 workers. Before that, the frameworks and the audit take about 4 minutes."
+        "on 2 workers. Before that, running the programs on the frameworks takes about 4 minutes."
     )

@@ -34,5 +34,7 @@ class DenseControl:
         found = Comparisons.empty(1)
         all_weights(mutant.chain, self._work.weights)
         compare_weights(self._work, np.uint64(seed), self._reference, found, 0, needs_powers)
-        shown = np.column_stack([found.witnesses, found.likeliest, found.commonest])
+        shown = np.column_stack(
+            [found.witnesses, found.likeliest, found.differing, found.commonest]
+        )
         return found.close(), shown[..., None]

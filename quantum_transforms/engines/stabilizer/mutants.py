@@ -37,7 +37,7 @@ from quantum_transforms.stats.event_test import (
 )
 from quantum_transforms.stats.histogram import IMPOSSIBLE, SAME, TIE
 from quantum_transforms.stats.listed_control import Listings
-from quantum_transforms.stats.outcomes import COMMONEST, LIKELIEST, WITNESS
+from quantum_transforms.stats.outcomes import COMMONEST, DIFFERING, LIKELIEST, WITNESS
 
 
 class Mutants(NamedTuple):
@@ -160,7 +160,7 @@ def compare_unlisted(
     for row in range(len(seeds)):
         cells = cells_of_mutant(mutants, row)
         _compare_exactly(cells, test, comparisons, row)
-        _show_likeliest(support, cells, comparisons, row, shown[row])
+        _show_outcomes(support, cells, comparisons, row, shown[row])
         drawn = draw(support, cells, shots, seeds[row])
         repeats = count_commonest(drawn, comparisons, row)
         for place in range(KEPT):
@@ -213,25 +213,42 @@ def _is_among(rising: Array, value: int) -> bool:
 
 
 @allocating
-def _show_likeliest(
+def _show_outcomes(
     support: Support, cells: Cells, comparisons: Comparisons, row: int, shown: Array
 ) -> None:
-    """Some outcomes of the heaviest cell, which has more than a record keeps."""
-    weights, heaviest = cells.weights.reshape(-1), 0
+    """Some of the heaviest cell, and of the one that is farthest from the control's."""
+    weights, num_usual = cells.weights.reshape(-1), cells.weights.shape[1]
+    heaviest = farthest = 0
+    widest_gap = 0.0
     for cell in range(len(weights)):
         heaviest = cell if weights[cell] > weights[heaviest] * (1 + IMPOSSIBLE) else heaviest
-    probability = weights[heaviest] * 0.5 ** (len(support.generators) - len(cells.parities))
+        gap = abs(weights[cell] - (cell < num_usual) / num_usual)
+        if gap > widest_gap + IMPOSSIBLE:
+            farthest, widest_gap = cell, gap
+    share = 0.5 ** (len(support.generators) - len(cells.parities))
+    if weights[heaviest] * share < IMPOSSIBLE:
+        return
+    _write_some_of(support, cells, heaviest, shown[LIKELIEST:])
+    _write_some_of(support, cells, farthest, shown[DIFFERING:])
+    for place in range(KEPT):
+        comparisons.likeliest[row, place] = comparisons.differing[row, place] = 0
+        comparisons.probabilities[row, place] = weights[heaviest] * share
+        comparisons.in_control[row, place] = (farthest < num_usual) / num_usual * share
+        comparisons.in_mutant[row, place] = weights[farthest] * share
+
+
+@allocating
+def _write_some_of(support: Support, cells: Cells, cell: int, lines: Array) -> None:
+    """A cell has more outcomes than a record keeps."""
     free, place = np.zeros(support.pivot_sums.shape[1], np.int64), 0
-    offset = cells.offsets[heaviest >> len(cells.parities)]
-    for number in range(KEPT if probability >= IMPOSSIBLE else 0):
+    for number in range(KEPT):
         # Moving into the cell would undo the flip of a bit that starts a parity.
         while _starts_a_parity(cells, place):
             place += 1
         flip(free, place)
         place += 1
-        _move_into(cells, heaviest, free)
-        _write_outcome(support, offset, free, shown[LIKELIEST + number])
-        comparisons.likeliest[row, number], comparisons.probabilities[row, number] = 0, probability
+        _move_into(cells, cell, free)
+        _write_outcome(support, cells.offsets[cell >> len(cells.parities)], free, lines[number])
 
 
 @inner

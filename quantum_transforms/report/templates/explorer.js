@@ -1,113 +1,180 @@
-// The choice of a program and a place, and the list of their mutants. Data only ever becomes text.
+// Ties the pickers, the two views and the list of mutants to the address.
 
 const PAGE = 24;
-const SIGNS = {survived: "!", killed: "✓", equivalent: "=", unviable: "–", excluded: "–", error: "!"};
-const byId = (id) => document.getElementById(id);
+const ELSEWHERE = "verdicts.csv has them all, once `quantum-transforms report RUN` has written it.";
 
-function element(parent, tag, text = "", className = "") {
-  const node = Object.assign(document.createElement(tag), {textContent: text, className});
-  parent.append(node);
-  return node;
-}
-
-function readMutant([id, status, operator, old, added, message, test, place, position, distance, chances], texts) {
-  return {
-    id, place, position, distance, chances,
-    status: texts[status], operator: texts[operator], old: texts[old], added: texts[added],
-    message: texts[message], test: texts[test],
-  };
-}
-
-function showChances(card, chances, texts) {
-  const table = element(element(card, "div", "", "scroll"), "table", "", "consensus");
-  const head = element(table, "tr");
-  for (const name of ["outcome", "control", "mutant"]) element(head, "th", name, "muted").scope = "col";
-  for (let index = 0; index < chances.length; index += 3) {
-    const row = element(table, "tr"), heading = element(row, "th");
-    heading.scope = "row";
-    element(heading, "code", texts[chances[index]]);
-    chances.slice(index + 1, index + 3).forEach((chance, side) => {
-      const text = chance === null ? "not kept" : chance < 0 ? `≤ ${-chance}` : String(chance);
-      const meter = element(element(row, "td"), "span", text, side ? "meter mutant" : "meter");
-      meter.style.setProperty("--share", Math.max(chance, 0));
-    });
-  }
-}
-
-function showMutant(mutant, texts) {
-  const card = element(byId("mutants"), "article", "", "card"), heading = element(card, "h3");
-  element(heading, "span", `${SIGNS[mutant.status]} ${mutant.status}`, `tag ${mutant.status}`);
-  heading.append(` ${mutant.operator ?? ""}${mutant.position === null ? "" : ` at gate ${mutant.position}`}`);
-  const diff = element(card, "pre");
-  if (mutant.old) element(diff, "del", `- ${mutant.old}`);
-  if (mutant.added) element(diff, "ins", `+ ${mutant.added}`);
-  diff.hidden = !diff.children.length;
-  element(card, "p", mutant.message);
-  if (mutant.chances.length) showChances(card, mutant.chances, texts);
-  const distance = mutant.distance === null ? "" : `Distance ${mutant.distance}. `;
-  element(card, "p", `${distance}${mutant.test} ${mutant.id}`, "muted");
-}
-
-function startExplorer({programs, texts}) {
-  let mutants = [], buttons = [], chosen = null, shown = PAGE;
-
-  function list() {
-    const status = byId("status").value, operator = byId("operator").value;
-    const here = mutants.filter((each) =>
-      !chosen || (each.place === chosen.place && (each.operator === "gate.add") === chosen.isGap));
-    const matching = here.filter((each) => (!status || each.status === status) && (!operator || each.operator === operator));
-    byId("mutants").replaceChildren();
-    for (const mutant of matching.slice(0, shown)) showMutant(mutant, texts);
-    const unlisted = chosen ? chosen.counts.reduce((a, b) => a + b) - here.length : 0;
-    byId("caption").textContent = `${matching.length} of ${here.length} mutants ${chosen ? `at ${chosen.name}` : "of this program"}.`
-      + (unlisted > 0 ? ` ${unlisted} more are left out of this report.` : "");
-    byId("more").hidden = matching.length <= shown;
-    byId("everywhere").hidden = !chosen;
+class Explorer {
+  constructor(data) {
+    this.data = data;
+    this.numListed = data.programs.reduce((sum, entry) => sum + entry.mutants.length, 0);
+    this.source = new SourceView(byId("source"), (where) => this.choose(where));
+    this.circuit = new CircuitView(byId("circuit"), (where) => this.choose(where));
+    this.fillPickers();
+    this.listen();
+    this.go = followAddress((choices) => this.show(choices), (choices) => this.reveal(choices));
   }
 
-  function choose(button) {
-    chosen?.node.removeAttribute("aria-pressed");
-    chosen = button;
-    shown = PAGE;
-    if (button) {
-      for (const each of buttons) each.node.tabIndex = each === button ? 0 : -1;
-      button.node.setAttribute("aria-pressed", "true");
-      button.node.focus();
+  fillPickers() {
+    const {programs} = this.data;
+    for (const {id, label, score} of programs) {
+      // A narrow picker cuts off the end, so the folders go last.
+      const [, folders, file] = label.match(/^(?:(.*)\/)?(.*)$/s);
+      byId("program").add(new Option([file, score, folders].filter(Boolean).join(" · "), id));
     }
-    list();
-  }
-
-  function open() {
-    const program = programs[byId("program").selectedIndex], container = byId("drawing");
-    mutants = program.mutants.map((row) => readMutant(row, texts));
-    container.replaceChildren();
-    container.hidden = byId("legend").hidden = !program.drawing;
-    buttons = program.drawing ? drawCircuit(container, program.drawing, texts) : [];
-    buttons.forEach((button, index) => {
-      button.node.tabIndex = index ? -1 : 0;
-      button.node.addEventListener("click", () => choose(button));
-      button.node.addEventListener("keydown", (event) => {
-        const next = {ArrowRight: index + 1, ArrowLeft: index - 1, Home: 0, End: buttons.length - 1, Enter: index, " ": index}[event.key];
-        if (buttons[next]) {
-          event.preventDefault();
-          choose(buttons[next]);
-        }
-      });
+    ["operator", "status"].forEach((id, column) => {
+      const ofTotals = programs.flatMap((entry) => entry.totals.map((total) => total[column]));
+      const ofListed = programs.flatMap((entry) => entry.isCounted ? [] : this.mutantsOf(entry).map((each) => each[id]));
+      for (const value of [...new Set([...ofTotals, ...ofListed])].sort()) if (value && value !== "?") byId(id).add(new Option(value));
     });
-    choose(null);
   }
 
-  for (const program of programs) byId("program").add(new Option(program.label));
-  for (const [id, column] of [["status", 1], ["operator", 2]]) {
-    const values = new Set(programs.flatMap((program) => program.mutants.map((row) => texts[row[column]])));
-    byId(id).add(new Option("all", ""));
-    for (const value of [...values].filter(Boolean).sort()) byId(id).add(new Option(value));
-    byId(id).addEventListener("change", () => { shown = PAGE; list(); });
+  listen() {
+    byId("program").onchange = ({target}) => this.go({program: target.value, ...this.filter});
+    byId("file").onchange = ({target}) => this.choose({file: target.selectedIndex});
+    for (const id of ["status", "operator"]) byId(id).onchange = ({target}) => this.choose({...this.where, [id]: target.value});
+    byId("search").oninput = ({target}) => this.choose({search: target.value}, Boolean(this.search && target.value));
+    byId("search").onkeydown = ({key}) => key === "Enter" && byId("mutants").querySelector("a")?.click();
+    byId("next").onclick = () => this.stepToSurvivor(1);
+    byId("previous").onclick = () => this.stepToSurvivor(-1);
+    for (const id of ["source", "circuit"]) byId(id).onkeydown = (event) => this.stepByKey(event, id === "circuit");
+    byId("everywhere").onclick = () => {
+      this.choose({});
+      byId("caption").focus();
+    };
+    byId("more").onclick = () => {
+      const before = byId("mutants").children.length;
+      this.go({...readAddress(), shown: before + 4 * PAGE}, {isSmallStep: true});
+      byId("mutants").children[before].focus();
+    };
   }
-  byId("program").addEventListener("change", open);
-  byId("everywhere").addEventListener("click", () => choose(null));
-  byId("more").addEventListener("click", () => { shown += 4 * PAGE; list(); });
-  open();
+
+  mutantsOf(entry) {
+    return (entry.read ??= entry.mutants.map((row) => ({...readMutant(row, this.data.values), entry})));
+  }
+
+  mutantsWith(isWanted) {
+    const {programs} = this.data;
+    return programs.flatMap((entry) => entry.mutants.flatMap(([id], index) => isWanted(id) ? [this.mutantsOf(entry)[index]] : []));
+  }
+
+  choose(where, isSmallStep = false) {
+    this.go({program: this.program.id, ...this.filter, ...where}, {isSmallStep});
+  }
+
+  show(choices) {
+    const {programs} = this.data;
+    const [mutant] = choices.mutant ? this.mutantsWith((id) => id === choices.mutant) : [];
+    const entry = mutant?.entry ?? programs.find((each) => each.id === choices.program) ?? programs[0];
+    if (entry.id !== this.program?.id) this.program = readProgram(entry, this.data.values);
+    setPicker("program", entry.id);
+    this.filter = {status: setPicker("status", choices.status), operator: setPicker("operator", choices.operator)};
+    this.search = byId("search").value = choices.search ?? "";
+    this.locate(mutant ? {place: mutant.spot ?? undefined} : choices);
+    setNotice(this.noticeOn(choices, mutant, entry));
+    this.showViews();
+    this.showList(entry, mutant, Number(choices.shown) || PAGE);
+  }
+
+  noticeOn(choices, mutant, entry) {
+    if (choices.mutant && !mutant) {
+      if (this.numListed === this.data.mutants) return `This run has no mutant ${choices.mutant}.`;
+      return `${choices.mutant} is not among the ${number(this.numListed)} of ${number(this.data.mutants)} mutants that this page lists. ${ELSEWHERE}`;
+    }
+    return choices.program && choices.program !== entry.id && !mutant ? `This page has no mutants of ${choices.program}.` : "";
+  }
+
+  // Sets the chosen line, and the chosen spot if it is one gate or gap of that line.
+  locate({place, file = 0, line}) {
+    const {spots, lines, files, operations} = this.program, spot = spots.get(Number(place));
+    this.line = lines.get(spot ? `${spot.file}:${spot.line}` : `${file}:${line}`);
+    this.spot = operations.length ? spot : undefined;
+    this.file = this.line?.file ?? (files[file] ? Number(file) : 0);
+    this.where = this.spot ? {place: spot.id} : {file: this.file || null, line: this.line?.line};
+  }
+
+  // A run that did not count by operator can only be marked for all of them.
+  get markedOperator() {
+    return this.program.isCounted ? this.filter.operator : "";
+  }
+
+  showViews() {
+    const {program} = this, hasSource = program.files.length > 0, hasCircuit = program.operations.length > 0;
+    byId("title").textContent = `${program.label.replaceAll("/", "/\u200b")}: ${program.score}`;
+    byId("source").hidden = byId("legend").hidden = byId("stepping").hidden = !hasSource;
+    byId("circuit").hidden = !hasCircuit;
+    byId("listing").hidden = !program.isListing;
+    byId("cut").hidden = !program.isCut;
+    byId("file").parentNode.hidden = program.files.length < 2;
+    byId("file").replaceChildren(...program.files.map(({name}) => new Option(name || "the program itself")));
+    byId("file").selectedIndex = this.file;
+    if (hasSource) this.source.show(program, this.file, this.line?.line, this.markedOperator);
+    if (hasCircuit) this.circuit.show(program, this.spot ? [this.spot] : this.line?.spots ?? [], this.markedOperator);
+  }
+
+  showList(entry, first, shown) {
+    const text = this.search.trim().toLowerCase(), spots = this.spot ? [this.spot] : this.line?.spots;
+    const here = spots && new Set(spots.map((spot) => spot.id));
+    const found = text ? this.mutantsWith((id) => id.toLowerCase().includes(text)) : this.mutantsOf(entry).filter((each) => !here || here.has(each.spot));
+    const listed = [...first ? [first] : [], ...found.filter((each) => each !== first && matches(each, this.filter))];
+    byId("mutants").replaceChildren();
+    for (const mutant of listed.slice(0, shown)) {
+      showMutant(byId("mutants"), mutant, text && mutant.entry.label).classList.toggle("chosen", mutant === first);
+    }
+    const sentences = text ? this.searchCaption(listed.length) : this.caption(listed.length);
+    if (listed.length > shown) sentences.push(`The first ${number(shown)} are shown.`);
+    byId("caption").textContent = sentences.join(" ");
+    byId("more").hidden = listed.length <= shown;
+    byId("everywhere").hidden = !here;
+  }
+
+  caption(listed) {
+    const {program, spot, line} = this, counts = (spot ?? line)?.counts ?? program.totals;
+    const where = spot ? `at ${nameOfSpot(spot, program)}` : line ? `on line ${line.line}` : "of this program";
+    if (!program.isCounted) {
+      return [`This page lists ${number(listed)} matching mutants ${where}. The program has ${number(program.size)}, and more of them may match.`, ELSEWHERE];
+    }
+    const all = countOf(counts), matching = countOf(counts, this.filter), isFiltered = this.filter.status || this.filter.operator;
+    const whole = `${number(all)} mutant${all === 1 ? "" : "s"} ${where}`;
+    const sentences = [isFiltered ? `${number(matching)} of the ${whole} match${matching === 1 ? "es" : ""}.` : `${whole}.`];
+    return listed < matching ? [...sentences, `This page has room for ${number(listed)} of them.`, ELSEWHERE] : sentences;
+  }
+
+  searchCaption(listed) {
+    const among = this.numListed < this.data.mutants ? `, among the ${number(this.numListed)} of ${number(this.data.mutants)} that this page lists` : "";
+    return [`Mutants of all programs with “${this.search.trim()}” in their id${among}: ${number(listed)}.`];
+  }
+
+  // The stops of one view, in order, and the index of the one that is chosen or next to it.
+  stops(inCircuit) {
+    const stops = [...(inCircuit ? this.program.spots : this.program.lines).values()];
+    return [stops, stops.indexOf(inCircuit ? this.spot ?? this.line?.spots[0] : this.line)];
+  }
+
+  chooseStop(stop, isSmallStep) {
+    if (stop) this.choose("id" in stop ? {place: stop.id} : {file: stop.file || null, line: stop.line}, isSmallStep);
+  }
+
+  stepByKey(event, inCircuit) {
+    const [stops, at] = this.stops(inCircuit), [back, on] = inCircuit ? ["ArrowLeft", "ArrowRight"] : ["ArrowUp", "ArrowDown"];
+    const index = {[on]: at + 1, [back]: at - 1, Home: 0, End: stops.length - 1, Enter: Math.max(at, 0)}[event.key];
+    if (index === undefined || event.altKey) return;
+    event.preventDefault();
+    this.chooseStop(stops[index], true);
+  }
+
+  stepToSurvivor(direction) {
+    const [stops, at] = this.stops(this.program.operations.length > 0);
+    const ahead = direction > 0 ? [...stops.slice(at + 1), ...stops.slice(0, at + 1)] : [...stops.slice(Math.max(at, 0)), ...stops.slice(0, Math.max(at, 0))].reverse();
+    const stop = ahead.find((each) => countOf(each.counts, {status: "survived", operator: this.markedOperator}));
+    this.chooseStop(stop, at >= 0);
+    if (!stop) setNotice(`No ${this.markedOperator} mutant survived on any line of this program.`);
+  }
+
+  reveal({mutant, program, search}) {
+    if (mutant || program || search) byId("explorer").scrollIntoView();
+    byId("mutants").querySelector(".chosen")?.focus({preventScroll: true});
+    byId("mutants").querySelector(".chosen")?.scrollIntoView({block: "nearest"});
+  }
 }
 
-if (byId("programs")) startExplorer(JSON.parse(byId("data").textContent));
+if (byId("explorer")) new Explorer(JSON.parse(byId("data").textContent));

@@ -5,7 +5,7 @@ from quantum_transforms.verdicts.oracles.protocol import ShotsOracle
 
 
 class DistributionOracle(ShotsOracle):
-    measures = "the jury of frameworks, not your tests"
+    measures = "what a test of the whole distribution would catch, not your tests"
     killed = "its shots do not fit the {reference}'s distribution"
     spared = "its shots fit the {reference}'s distribution"
     checks = FAILS_ON_SHOTS

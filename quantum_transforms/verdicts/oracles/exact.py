@@ -5,7 +5,7 @@ from quantum_transforms.verdicts.oracles.protocol import Oracle
 
 
 class ExactOracle(Oracle):
-    measures = "the bound for unlimited shots, not your tests"
+    measures = "what unlimited shots would catch, not your tests"
     killed = "its distribution differs from the {reference}'s"
     spared = "its distribution is the {reference}'s"
     checks = DIFFERS

@@ -5,7 +5,7 @@ from quantum_transforms.verdicts.oracles.protocol import Oracle
 
 
 class TopOracle(Oracle):
-    measures = "the jury's most likely outcome, not your tests"
+    measures = "what a test of the most likely outcome would catch, not your tests"
     killed = "none of its most likely outcomes is among the {reference}'s"
     spared = "it shares a most likely outcome with the {reference}"
     checks = OTHER_TOP
