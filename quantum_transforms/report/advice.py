@@ -16,8 +16,8 @@ from quantum_transforms.verdicts.status import Reason
 _REMEDIES = {
     Reason.NOT_REACHED: "no tested input shows them. Test more inputs.",
     Reason.WEAK_ASSERTION: "the assertion is too weak. Assert the whole distribution.",
-    Reason.TOO_FEW_SHOTS: "the shots are too few. Where a number is known to do, the survivor "
-    "gives it; the others may need a different measurement.",
+    Reason.TOO_FEW_SHOTS: "the shots are too few. A survivor says how many would do, or else "
+    "that no number is known to.",
     Reason.UNKNOWN: "no exact distribution or proof settles them, so they may be equivalent.",
 }
 _REMEDIES_IN_SOURCE = {

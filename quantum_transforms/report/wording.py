@@ -23,7 +23,7 @@ _Count = Literal["mutants", "killed", "survived", "equivalent", "unviable"]
 BIT_ORDER = "An outcome has the first classical bit leftmost: Qiskit prints the reverse."
 SCORE_KEY = (
     "A mutant is your program with one small fault. It is killed if a test notices, survives if "
-    "none does, and is equivalent if none could. Score = killed / (killed + survived)."
+    "none does, and is equivalent if none could. Adjusted score = killed / (killed + survived)."
 )
 
 
@@ -64,10 +64,8 @@ def trust_sentence(summary: Summary) -> str:
         by = f" To check our simulator, {counted(audited, 'mutant')} also ran on {branch}."
         return f"{sentence}.{by if audited else ''}"
     excluded = sum(total["excluded"] for total in summary["by_kind"].values())
-    return (
-        f"{sentence}: {top['controls_dissenting']:,} dissenting, "
-        f"{counted(top['errors'], 'error')}, {counted(excluded, 'mutant')} excluded."
-    )
+    unscored = f" So {counted(excluded, 'mutant')} could not be scored." if excluded else ""
+    return f"{sentence}.{unscored}"
 
 
 def score_sentence(summary: Summary) -> str:

@@ -1,12 +1,16 @@
 """Runs what the manual shows, page by page, in an empty folder beside the examples.
 
 Blocks of `sh` and `python` are run, and a block after `<!-- file: NAME -->` is saved. A command
-must exit 0 unless its comment says otherwise. Blocks of `text` need an install or a cluster.
+must exit 0 unless its comment says otherwise. In a block of `console`, a command must also print
+what follows it, where `...` stands for anything. Blocks of `text` need an install or a cluster.
 """
 
 import re
 import shlex
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -23,8 +27,21 @@ def run_line(line):
         line.replace("./run_local.sh", "quantum-transforms mutation"), comments=True
     )
     assert words[0] == "quantum-transforms"
-    code = re.search(r"# exits (\d)", line)
-    assert COMMANDS[words[1]].main(words[2:]) == (int(code[1]) if code else 0), line
+    assert COMMANDS[words[1]].main(words[2:]) == exit_code_of(line), line
+
+
+def exit_code_of(line):
+    return int(code[1]) if (code := re.search(r"# exits (\d)", line)) else 0
+
+
+def run_session(text):
+    for line, output in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", text, re.MULTILINE):
+        program, *arguments = shlex.split(line, comments=True)
+        command = [Path(sys.executable).with_name(program), *arguments]
+        done = subprocess.run(command, capture_output=True, text=True)
+        pattern = ".*".join(re.escape(part.strip("\n")) for part in output.split("..."))
+        assert re.search(pattern, done.stdout, re.DOTALL), done.stdout + done.stderr
+        assert done.returncode == exit_code_of(line), line
 
 
 @pytest.mark.parametrize(
@@ -41,6 +58,8 @@ def test_what_a_page_shows_works(page, tmp_path, monkeypatch):
             (tmp_path / name).write_text(text)
         elif language == "python":
             exec(text, namespace)
+        elif language == "console":
+            run_session(text)
         elif language == "sh":
             for line in text.replace("\\\n", " ").splitlines():
                 run_line(line)

@@ -1,7 +1,7 @@
 // Ties the pickers, the two views and the list of mutants to the address.
 
 const PAGE = 24;
-const ELSEWHERE = "verdicts.csv has them all, once `quantum-transforms report RUN` has written it.";
+const ELSEWHERE = "The command “quantum-transforms report” writes them all to verdicts.csv.";
 
 class Explorer {
   constructor(data) {
@@ -121,7 +121,7 @@ class Explorer {
       showMutant(byId("mutants"), mutant, text && mutant.entry.label).classList.toggle("chosen", mutant === first);
     }
     const sentences = text ? this.searchCaption(listed.length) : this.caption(listed.length);
-    if (listed.length > shown) sentences.push(`The first ${number(shown)} are shown.`);
+    byId("more").textContent = `Show more (${number(shown)} of ${number(listed.length)} are shown)`;
     byId("caption").textContent = sentences.join(" ");
     byId("more").hidden = listed.length <= shown;
     byId("everywhere").hidden = !here;

@@ -56,8 +56,8 @@ function markOf(counts, operator) {
   const words = STATUSES.map((status, index) => `${each[index]} ${status}`);
   const unscored = all - each[0] - each[1] - each[2];
   if (unscored) words.push(`${unscored} not scored`);
-  const kind = each[0] ? "survived" : unscored ? "unscored" : STATUSES[each.findIndex(Boolean)];
-  return {kind: kind ?? "", survivors: each[0], words: words.join(", ")};
+  const kind = STATUSES[each.findIndex(Boolean)] ?? (unscored ? "unscored" : "");
+  return {kind, survivors: each[0], words: words.join(", ")};
 }
 
 function nameOfSpot({isGap, operation, endedRow}, program) {
