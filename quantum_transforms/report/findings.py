@@ -54,6 +54,15 @@ def findings_by_program(cards: Sequence[FindingCard]) -> dict[str, list[Finding]
     return found
 
 
+def findings_by_route(cards: Sequence[FindingCard]) -> dict[str, list[Finding]]:
+    """A route may show a fault that is blamed on another, such as a pass that it runs."""
+    found = defaultdict(list)
+    for finding, *_ in cards:
+        for route in {finding["route"], *finding["routes"]}:
+            found[f"{finding['branch']}/{route}"].append(finding)
+    return found
+
+
 def shown_programs(programs: Sequence[Record], cards: Sequence[FindingCard]) -> list[Record]:
     """In their own order. Of too many, each finding keeps its first, and then the first stay."""
     needed = {name for card in cards for name in card.finding["programs"][:1]}

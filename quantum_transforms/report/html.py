@@ -97,6 +97,7 @@ def render_differential_report(run: StoredRun) -> str:
         programs=[(findings.program_key(each), program_card(each)) for each in programs],
         id_of={findings.program_key(each): each.test.case_id for each in reversed(programs)},
         findings_of=findings.findings_by_program(cards),
+        findings_on=findings.findings_by_route(cards),
         cases=run.cases,
     )
 

@@ -77,7 +77,7 @@ def test_each_survivor_has_its_reason(project):
     # Two rotations that are 0.1 apart differ by 2 sin(0.025), whatever their angle or width.
     moved = [each["distance"] for (_, after), each in by_edit(run).items() if "+ 0.1" in after]
     assert moved == pytest.approx([sin(0.025)] * 4)
-    assert "moves by 1, in its global phase alone" in str(run.mutants)
+    assert "changes by 1 (of at most 1), in its global phase alone" in str(run.mutants)
 
 
 def test_a_change_that_is_hard_to_see_is_never_called_the_same(project):

@@ -54,7 +54,7 @@ def test_each_route_and_gate_counts_its_failures(found, open_report):
     assert first[:6] == ["cirq/imported", "1", "1", "3", "0", "0"]
     assert "barrier" in first[-1]
     by_gate = {row[0]: row[1:] for row in rows_of(page.locator("#features table").first)}
-    assert by_gate["cu3"] == ["1 of 2 wrong", "✓ 2", "✓ 2"]
+    assert by_gate["cu3"] == ["1 of 2 right finding", "✓ 2", "✓ 2"]
     assert by_gate["cswap"] == ["not tried"]
 
 
