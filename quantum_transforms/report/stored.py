@@ -91,7 +91,8 @@ class StoredRun:
             texts = self.python_files.items()
             return {name: StoredCase(name, name, text, {}) for name, text in texts}
         found: dict[str, StoredCase] = {}
-        for rows, source, *_ in self.folder.staged_cases():
+        for rows, source, _, substitutes, *_ in self.folder.staged_cases():
+            source = dict(substitutes).get(self.summary["options"]["mutated_branch"], source)
             first, (_, text, includes) = rows[0], (source or (None, None, ()))[:3]
             name = program_name(first.get("circuit.path"), first.get("grover.marked_state"))
             case = StoredCase(first["test.case_id"], name, text, dict(includes))

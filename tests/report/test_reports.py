@@ -87,7 +87,7 @@ def test_a_stored_run_opens_whole(folder, tmp_path):
         k["mutants"] for k in result.summary.get("by_kind", {}).values()
     )
     assert result.findings or result.score == scores["adjusted_score"] < 1
-    assert result.findings or result.suggested_tests or scores["unviable"]
+    assert result.findings or result.suggested_tests or scores["oracle"] == "pytest"
 
 
 def test_there_is_a_stored_run_of_every_format_and_a_later_one_is_refused(tmp_path):

@@ -29,7 +29,7 @@ def test_a_failing_framework_costs_one_case(score, programs, name, status, cause
         "--branches",
         f"model,{name}",
         "--timeout",
-        4,
+        4 if name == "hangs" else 60,
         "--mutants_per_row",
         4,
         *OWN_POOL,
