@@ -22,7 +22,9 @@ _SECONDS_OF_A_SEARCH = 20
 
 def parser(prog: str) -> CommandParser:
     flags = CommandParser(
-        prog, "Finds faults in Qiskit, Cirq and Qrisp, and shrinks them.", _DEFAULTS
+        prog,
+        "Finds faults in Qiskit, Cirq and Qrisp, each with a small program that shows it.",
+        _DEFAULTS,
     )
     group = flags.add_argument_group("programs")
     flags.add_programs(group)
@@ -30,13 +32,25 @@ def parser(prog: str) -> CommandParser:
     add(
         "--count",
         metavar="N",
-        help=f"generate so many (default: {DEFAULT_COUNT}, without --programs)",
+        help=f"how many to generate (default: {DEFAULT_COUNT}, without --programs)",
     )
     add("--minutes", metavar="M", help="search the compilers for about so long")
-    add("--family", metavar="A,B", help=f"of {', '.join(FAMILIES)} (default: all but wide)")
+    add(
+        "--family",
+        metavar="A,B",
+        help=f"the kinds to generate: {', '.join(FAMILIES)} (default: all but wide)",
+    )
     add = flags.add_argument_group("routes").add_argument
-    add("--routes", metavar="A,B", help="names or globs, like 'pass:*,qpy' (default: all)")
-    add("--passes", metavar="A,B", help="your own too, each as FILE.py[:NAME] or MODULE[:NAME]")
+    add(
+        "--routes",
+        metavar="A,B",
+        help="the parts of each framework to test, like 'pass:*,qpy' (default: all)",
+    )
+    add(
+        "--passes",
+        metavar="A,B",
+        help="also test your own passes, each as FILE.py[:NAME] or MODULE[:NAME]",
+    )
     add("--list_routes", action="store_true", help="print the chosen routes, and run nothing")
     add = flags.add_argument_group("findings").add_argument
     add("--baseline", metavar="FILE", help="an earlier findings.json: only new faults fail the run")

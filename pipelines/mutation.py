@@ -18,36 +18,59 @@ from quantum_transforms.verdicts.oracles.table import ORACLES
 def parser(prog: str) -> CommandParser:
     flags = CommandParser(prog, "Plants faults in quantum programs, and counts those that survive.")
     group = flags.add_argument_group("cases (with none of these, a demo runs)")
-    group.add_argument("--matrix", metavar="FILE", help="rows as JSON, JSON Lines or CSV")
+    group.add_argument(
+        "--matrix", metavar="FILE", help="a table of tests, as CSV, JSON or JSON Lines"
+    )
     flags.add_programs(group)
-    group.add_argument("--mutants", metavar="DIR", help="ready-made ones, laid out as in QMutBench")
+    group.add_argument(
+        "--mutants", metavar="DIR", help="score another tool's mutants, in QMutBench's layout"
+    )
     add = flags.add_argument_group("mutants").add_argument
     known = ", ".join([*GATE_OPERATORS, *CONFIG_OPERATORS])
-    add("--operators", metavar="A,B", help=f"of {known}; or none {flags.default('operators')}")
-    add("--mutants_per_row", metavar="N|all", help="a seeded sample (default: all)")
     add(
-        "--mutated_branch", metavar="NAME", help="runs the gate mutants (default: the first branch)"
+        "--operators",
+        metavar="A,B",
+        help=f"the kinds of fault: {known}; or none {flags.default('operators')}",
+    )
+    add(
+        "--mutants_per_row",
+        metavar="N|all",
+        help="score only a sample of each case's (default: all)",
+    )
+    add(
+        "--mutated_branch",
+        metavar="NAME",
+        help="the framework whose circuit gets the faults (default: the first branch)",
     )
     add(
         "--engine",
         metavar="|".join(ENGINE_CHOICES),
-        help="auto: the cheapest of ours; native: that branch's own simulator (default: auto)",
+        help="what simulates the mutants: auto is the quickest of our simulators, and native is that "
+        "framework's own (default: auto)",
     )
     add(
         "--override",
         action="append",
         metavar="BRANCH:COLUMN=VALUE",
-        help="break one branch on purpose",
+        help="give one framework another value, to see that the disagreement is caught",
     )
     add("--list", action="store_true", help="print the mutants, and run nothing")
     add = flags.add_argument_group("verdicts").add_argument
-    add("--oracle", metavar="NAME", help=f"one of {', '.join(ORACLES)} {flags.default('oracle')}")
-    add("--alpha", metavar="P", help=f"of the statistical test {flags.default('alpha')}")
+    add(
+        "--oracle",
+        metavar="NAME",
+        help=f"the rule that kills a mutant: {', '.join(ORACLES)} {flags.default('oracle')}",
+    )
+    add(
+        "--alpha",
+        metavar="P",
+        help=f"the highest chance of a kill by luck {flags.default('alpha')}",
+    )
     add("--fail_under", metavar="PERCENT", help="exit 1 if the adjusted score is lower")
     add(
         "--stop_at_first_kill",
         action="store_true",
-        help="faster for suites, with a partial kill matrix",
+        help="skip a mutant's other rows once one kills it: the same score, in less detail",
     )
     add = flags.add_argument_group("export").add_argument
     add("--export_mutants", metavar="DIR", help="write every gate mutant as OpenQASM 2")

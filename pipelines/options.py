@@ -12,8 +12,9 @@ from quantum_transforms.settings import Destination, Settings
 _BEAM_HELP = (
     "Any other flag goes to Beam: --runner (default DirectRunner), --flink_master, --project and "
     "the rest; docs/scale.md has those for a cluster, with --shared_folder and --allow_open_ports. "
-    "Exit codes: 0 all is well; 1 the score is under --fail_under; 2 bad usage, nothing "
-    "ran; 3 a control dissented or a case ended in ERROR; 4 the run did not finish."
+    "Exit codes: 0 all is well; 1 the score is too low; 2 bad usage, and nothing ran; 3 a "
+    "framework or an unmutated program failed, or the frameworks disagreed; 4 the run did not "
+    "finish; 130 it was interrupted."
 )
 
 
@@ -54,18 +55,27 @@ class CommandParser(argparse.ArgumentParser):
         add(
             "--branches",
             metavar="A,B",
-            help=f"names, or [NAME=]BRANCH@PYTHON {default('branches')}",
+            help="the frameworks to compare; [NAME=]BRANCH@PYTHON runs one in another environment "
+            f"{default('branches')}",
         )
-        add("--shots", metavar="N", help=f"a row's own value wins {default('shots')}")
+        add(
+            "--shots",
+            metavar="N",
+            help=f"for each test, unless its row gives a number {default('shots')}",
+        )
         add("--seed", metavar="N", help=f"fixes every choice and sample {default('seed')}")
         add = self.add_argument_group("limits for one case").add_argument
-        add("--max_qubits", metavar="N", help=default("max_qubits"))
+        add(
+            "--max_qubits",
+            metavar="N",
+            help=f"25 to 30 also allows a state vector that large {default('max_qubits')}",
+        )
         add("--max_gates", metavar="N", help=f"with definitions inlined {default('max_gates')}")
         add("--timeout", metavar="SECONDS", help=f"on one branch {default('timeout')}")
         add = self.add_argument_group("the run").add_argument
         add("--output", metavar="DIR", help="results go to DIR/ID (default: reports)")
         add("--run_id", metavar="ID", help="the same id resumes a run (default: a new one)")
-        add("--reuse", metavar="RUN", help="keep the work of this earlier run that still holds")
+        add("--reuse", metavar="RUN", help="take unchanged programs' results from this earlier run")
         add("--config", metavar="FILE", help="a TOML file of options; flags win")
         add("--workers", metavar="N", help="worker processes (default: one for each core)")
         add("--verbose", action="store_true", help="show what Beam and the frameworks print")

@@ -16,7 +16,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
     add("--mutate", action="store_true", help="score them on the functions marked with @mutate")
     add("--mutate-diff", metavar="REF", help="only the lines that have changed since a git ref")
-    add("--mutate-operators", metavar="A,B", help="(default: all)")
+    add("--mutate-operators", metavar="A,B", help="the kinds of fault to plant (default: all)")
     add(
         "--mutate-sample",
         metavar="N",
@@ -31,7 +31,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         default="reports",
         help="results go to DIR/ID (default: reports)",
     )
-    add("--mutate-run-id", metavar="ID", help="(default: a new one, or that of a run to resume)")
+    add(
+        "--mutate-run-id",
+        metavar="ID",
+        help="names the folder (default: a new one, or that of a run to resume)",
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -71,6 +71,8 @@ def _why_it_lives(judgement: Judgement) -> tuple[Reason, str]:
         return Reason.UNKNOWN, "the tests pass, and their circuits could not be compared"
     if not change.differs:
         return Reason.NOT_REACHED, "the circuits that the tests build act the same"
-    how = "changes" if change.distance is None else f"changes by {change.distance:.3g} (of at most 1)"
+    how = (
+        "changes" if change.distance is None else f"changes by {change.distance:.3g} (of at most 1)"
+    )
     how += ", in its global phase alone" if change.is_only_phase else ""
     return Reason.WEAK_ASSERTION, f"the circuit {how}, and {test or 'each test'} still passes"

@@ -58,7 +58,8 @@ def advice_on_rows(summary: Summary) -> str:
         kept = sum(len(suite["smallest_subset"]) for suite in several)
         total = sum(len(suite["tests"]) for suite in several)
         advice.append(
-            f"Killing nothing of their own: {listing(idle)}. {kept} of {total} rows keep the score."
+            f"These rows kill only what others kill too: {listing(idle)}. "
+            f"{kept} of the {total} rows would give the same score."
         )
     return " ".join(advice)
 
@@ -75,11 +76,11 @@ def remedy_in_circuit(survivor: Record, comparison: Comparison | None, oracle: s
         return "Add a row with that input, and check its whole distribution."
     if verdict.reason is Reason.WEAK_ASSERTION and comparison:
         outcome, control, mutant = comparison.rows[0]
-        return f"Check the whole distribution: {outcome} should come at {control}, not {mutant}."
+        return f"Check the probability of {outcome}: it should be {control}, and not {mutant}."
     if verdict.reason is Reason.WEAK_ASSERTION:
         return "Check the whole distribution."
     if verdict.reason is Reason.TOO_FEW_SHOTS:
-        return "No number of shots is known to do. Compare exact probabilities, or whole states."
+        return "No number of shots is known to be enough. Compare exact probabilities."
     return _LOOK_YOURSELF
 
 

@@ -60,4 +60,7 @@ def _print_trials(summary: Summary, console: Console) -> None:
     for name in passes if len(passes) <= _MOST_REFUSALS else ():
         say(console, f"{name} changed {tested[name]:,} of {sum(passes[name].values()):,} circuits.")
     if untested := [name for name, count in tested.items() if not count]:
-        say(console, f"Not tested, since they took or changed no program: {listing(untested)}.")
+        say(
+            console,
+            f"Not tested, since they declined or left alone every circuit: {listing(untested)}.",
+        )

@@ -68,7 +68,7 @@ def mutation_markdown(run: StoredRun) -> str:
     survivors = most_telling(survivors) if is_of_source(summary) else survivors
     lines += _section("Problems", wording.problems([*run.controls, *run.mutants]))
     lines += _section(
-        "Most telling survivors", list(map(wording.survivor_line, survivors[: _MOST_LINES + 1]))
+        "Survivors to look at first", list(map(wording.survivor_line, survivors[: _MOST_LINES + 1]))
     )
     lines += _section("Next", next_steps(summary, run.controls, trust.steps))
     return "\n".join(lines)

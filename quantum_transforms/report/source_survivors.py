@@ -20,7 +20,7 @@ def source_survivors(survivors: Sequence[Record], total: int, folder: str) -> It
         for line in wording.diff_lines(mut.original_value, mut.mutated_value):
             yield f"    {wording.clipped(line)}"
     command = ["quantum-transforms", "apply", folder, shown[0].test.case_id]
-    yield f"To write one into its file: {shlex.join(command)}"
+    yield f"To write one into its file, and try a new test on it: {shlex.join(command)}"
 
 
 def _place(record: Record) -> tuple[str, int]:

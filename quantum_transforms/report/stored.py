@@ -1,6 +1,5 @@
 """What the reports read of a run. However many mutants it has, they read a bounded number."""
 
-import json
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple

@@ -65,7 +65,7 @@ def print_summary(folder: RunFolder, summary: Summary, console: Console) -> None
         for line in source_survivors(survivors, summary["mutation"]["survived"], folder.path):
             tell(line)
     elif survivors:
-        tell("Most telling survivors:")
+        tell("Survivors to look at first:")
         for record in survivors[:_MOST_SURVIVORS]:
             tell(f"  {wording.survivor_line(record)}")
     if advice := advice_on_rows(summary):

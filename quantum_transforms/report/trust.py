@@ -27,7 +27,7 @@ def mutation_trust(summary: Summary, controls: Sequence[Record]) -> Trust:
     overrides = [f"{b}:{column}={value}" for b, column, value in summary["options"]["override"]]
     dissents = Counter(name for each in controls for name in each.verdict.dissenters)
     for name, count in dissents.most_common():
-        causes.append(f"{name} dissents on {count:,} of {counted(len(controls), 'control')}.")
+        causes.append(f"{name} disagrees with the other frameworks on {counted(count, 'control')}.")
     if overrides:
         causes.append(f"This run was broken on purpose, with --override {listing(overrides)}.")
         steps.append("Run again without --override, to get a score.")
@@ -42,7 +42,7 @@ def mutation_trust(summary: Summary, controls: Sequence[Record]) -> Trust:
         steps.append("Make those tests able to run on their own, or deselect them.")
     elif failed:
         causes.append(f"{counted(failed, 'control')} did not give what test.expected says.")
-        steps.append("Correct the program, or its test.expected: that has the first bit leftmost.")
+        steps.append("Correct the program, or its test.expected, which has c[0] leftmost.")
     if errors := summary["mutation"]["errors"]:
         of_controls = kinds[VerdictKind.ERROR]
         counts = {"control": of_controls, "mutant": errors - of_controls}
@@ -60,7 +60,7 @@ def differential_trust(
 ) -> Trust:
     causes, steps = [], []
     for name, why in idle_branches(summary, routes).items():
-        causes.append(f"{name} ran no program, so nothing here speaks for it: {clipped(why)}")
+        causes.append(f"{name} ran no program, so it was not tested: {clipped(why)}")
         steps.append(f"To test {name}, give it programs that it can run.")
     if unexamined := summary["differential"]["programs_unexamined"]:
         causes.append(f"{counted(unexamined, 'program')} could not be examined.")
@@ -75,6 +75,6 @@ def _coverage(programs: Sequence[Record], routes: Sequence[RouteResults]) -> str
     sentence = f"{len(passed):,} of {counted(len(programs), 'program')} showed no fault"
     if passed:
         span = " to ".join(map(str, sorted({min(passed), max(passed)})))
-        sentence += f", each on the {span} of {counted(len(routes), 'route')} that ran it"
+        sentence += f". Each of those ran on {span} of the {counted(len(routes), 'route')}"
     idle = sum(not each.ran for each in routes)
     return f"{sentence}." + (f" {counted(idle, 'route')} ran no program." if idle else "")

@@ -13,7 +13,8 @@ from quantum_transforms.verdicts.oracles.table import EXPECTED, PYTEST
 from quantum_transforms.verdicts.status import Reason, Status
 
 ONLY_ON_REQUEST = (
-    "For verdicts.csv and mutation-report.json of so large a run: quantum-transforms report RUN"
+    "A run this large skips verdicts.csv and mutation-report.json. To write them, run "
+    "quantum-transforms report on its folder."
 )
 
 _LONGER_THAN_THE_NOTE = 40
@@ -56,7 +57,7 @@ def with_interval(total: Totals, rate: Literal["adjusted_score", "expected_score
 def trust_sentence(summary: Summary) -> str:
     top = summary["mutation"]
     sentence = f"{top['controls_passed']:,} of {counted(top['controls'], 'control')} passed"
-    sentence += " (a control is a program as you gave it)"
+    sentence += " (a control is your program with no fault planted)"
     if is_of_source(summary) and is_trustworthy(summary):
         return f"Mutated {counted(top['controls'], 'file')}. The tests pass on the unmutated code."
     if is_trustworthy(summary):
@@ -107,9 +108,7 @@ def method_sentence(summary: Summary) -> str:
     if top["kind"] == Kind.CONFIG and top["expected_score"] is not None:
         sentence = f"{judge}; test.expected alone judges rows that have one."
     if top["expected_score"] is not None and top["oracle"] != EXPECTED:
-        sentence += (
-            f" Your test.expected alone: {with_interval(top, 'expected_score')} (expected_score)."
-        )
+        sentence += f" By your test.expected alone, it is {with_interval(top, 'expected_score')}."
     if "population" in top:
         # The population leaves out the mutants that could not be scored, so the sample does too.
         scored = top["killed"] + top["survived"] + top["equivalent"]
@@ -188,7 +187,7 @@ def survivor_line(record: Record) -> str:
         return f"{record.test.case_id}, {change_of(record)}. {result.message}"
     why = "unknown distance" if result.distance is None else f"distance {result.distance:.3g}"
     if result.reason == Reason.NOT_REACHED:
-        why = "no test reaches it"
+        why = "no tested input shows it"
     return f"{case_label(record)}: {change_of(record)}; {why}"
 
 

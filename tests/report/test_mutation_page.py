@@ -59,7 +59,7 @@ def test_a_run_without_a_passing_control_says_who_dissented_and_why(mutate, open
     page = open_report(run)
     trust, score, advice = page.locator("#answers article").all_inner_texts()
     assert "! No\n" in trust
-    assert "cirq dissents on 2 of 2 controls" in trust
+    assert "cirq disagrees with the other frameworks on 2 controls" in trust
     assert "--override cirq:grover.marked_state=00" in trust
     assert "No score" in score
     assert "without --override" in advice

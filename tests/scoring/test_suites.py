@@ -57,7 +57,7 @@ def test_each_mutant_is_scored_once_with_its_killers(mutate, write):
     assert (removal["mutation"]["distance"], removal["test"]["input"]) == (1, "11")
     (review,) = run.summary["suites"]
     assert {"case-002", "case-003"} <= set(review["tests_without_own_kills"])
-    assert "Killing nothing of their own" in run.out
+    assert "kill only what others kill too" in run.out
     kept = [row for index, row in enumerate(rows) if f"case-00{index}" in review["smallest_subset"]]
     assert len(kept) < 4
     assert mutate("--oracle", "expected", rows=kept).statuses["killed"] == run.statuses["killed"]

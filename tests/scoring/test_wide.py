@@ -26,7 +26,7 @@ def test_a_wide_ghz_state_needs_no_flags(score, write):
     found = results(run)
     assert found["remove_0_h"]["distance"] == found["remove_30_cx"]["distance"] == 0.5
     assert found["add_30_t"]["status"] == "equivalent"
-    assert "4 mutants audited on qiskit" in run.out
+    assert "4 mutants also ran on qiskit" in run.out
 
 
 def test_a_narrow_program_with_many_resets_is_exact(score):
