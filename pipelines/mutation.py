@@ -45,8 +45,8 @@ def parser(prog: str) -> CommandParser:
     add(
         "--engine",
         metavar="|".join(ENGINE_CHOICES),
-        help="what simulates the mutants: auto is the quickest of our simulators, and native is that "
-        "framework's own (default: auto)",
+        help="what simulates the mutants: auto is the quickest of our simulators, and native is "
+        "that framework's own (default: auto)",
     )
     add(
         "--override",

@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from quantum_transforms.stats.histogram import Histogram
 
+KEPT_OF_CONTROL = 4096
+"""How many outcomes of each answer a control's record keeps."""
+
 
 class BranchStatus(StrEnum):
     OK = "ok"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 STANDARD_INCLUDES = ("qelib1.inc", "stdgates.inc", "hqslib1.inc", "hqslib1_dev.inc")
 
 _STRING_OR_COMMENT = re.compile(r'("[^"\n]*")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_VERSION = re.compile(r"\A\s*OPENQASM\s+[\d.]+\s*;")
 _INCLUDE = re.compile(r"""\binclude\s*["']([^"'\n]*)["']""")
 
 
@@ -28,7 +29,8 @@ def without_comments(text: str) -> str:
 
 def with_includes_inlined(source: Source) -> str:
     """The program as one text, for importers that cannot open its files."""
-    bodies = dict(source.includes)
+    # An included file may have a version line of its own, which a program has only at its start.
+    bodies = {name: _VERSION.sub("", without_comments(text)) for name, text in source.includes}
 
     def inlined(text: str) -> str:
         statement = _INCLUDE.pattern + r"\s*;"

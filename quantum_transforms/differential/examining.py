@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from quantum_transforms.branches.answers import Answer, BranchStatus
+from quantum_transforms.branches.answers import KEPT_OF_CONTROL, Answer, BranchStatus
 from quantum_transforms.branches.compilers.protocol import Ending
 from quantum_transforms.branches.routes import TRANSLATED, RouteKind
 from quantum_transforms.differential.features import circuit_features, language_features
@@ -29,7 +29,6 @@ from quantum_transforms.scoring.prepared_case import PreparedCase
 from quantum_transforms.settings import Settings
 from quantum_transforms.stages.branching import missing_answer
 from quantum_transforms.stages.dispatch import Dispatch
-from quantum_transforms.verdicts.controls import KEPT_OF_CONTROL
 from quantum_transforms.verdicts.status import Status, VerdictKind
 from quantum_transforms.verdicts.verdict import Verdict, error_verdict
 from quantum_transforms.workers.process import TaskError

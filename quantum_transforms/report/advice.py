@@ -7,6 +7,7 @@ from functools import lru_cache
 from quantum_transforms.errors import listing
 from quantum_transforms.records.record import Record
 from quantum_transforms.records.summary import Summary, is_of_source
+from quantum_transforms.records.tally import Kind
 from quantum_transforms.report.comparison import Comparison
 from quantum_transforms.report.wording import counted
 from quantum_transforms.store.run_folder import SUGGESTIONS
@@ -37,7 +38,9 @@ def next_steps(summary: Summary, controls: Sequence[Record], first: Sequence[str
     for reason in sorted(reasons, key=lambda reason: -reasons[reason]):
         steps.append(f"{counted(reasons[reason], 'survivor')}: {remedies[Reason(reason)]}")
     oracle = ORACLES.get(top["oracle"])
-    if oracle and not oracle.needs_expected and top["adjusted_score"] is not None:
+    # A config mutant is judged by its row's test.expected under any oracle.
+    is_scored = top["adjusted_score"] is not None and top["kind"] == Kind.GATE
+    if oracle and not oracle.needs_expected and is_scored:
         has_expected = any(each.test.expected for each in controls)
         own = "Run" if has_expected else "List your tests in a --matrix, with test.expected. Run"
         steps.append(f"{own} with --oracle expected to score your own assertions.")
@@ -94,7 +97,10 @@ def remedy_in_source(survivor: Record, source: str) -> str:
     if verdict.reason is Reason.NOT_REACHED:
         return f"Test {code} with other arguments. If none changes its circuit, it is harmless."
     if verdict.reason is Reason.WEAK_ASSERTION:
-        return f"Add a test that compares the whole state or operator of {code} with a known one."
+        return (
+            f"Compare the whole matrix of the circuit from {code} with a known one. If it "
+            "measures or is too wide, check it on inputs other than zeros, superpositions too."
+        )
     if verdict.reason is Reason.TOO_FEW_SHOTS:
         return "Give that test more shots, or compare exact probabilities."
     return _LOOK_YOURSELF

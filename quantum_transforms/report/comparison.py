@@ -9,7 +9,7 @@ from typing import NamedTuple
 from quantum_transforms.branches.answers import AnswerSummary
 from quantum_transforms.stats.histogram import SAME
 
-_MOST_ROWS, _FEWEST_DIGITS, _MOST_DIGITS = 6, 3, 9
+_MOST_ROWS, _FEWEST_DIGITS, _MOST_DIGITS = 6, 3, 7
 _RELATIVE_ROUNDING = 1e-7
 _LONGEST_PLAIN_OUTCOME = 32
 
@@ -44,17 +44,25 @@ class Comparison(NamedTuple):
     """Each has an outcome, and its probability on each side."""
 
 
-def most_different(sides: Sequence[Side], among: Iterable[str] = ()) -> Comparison | None:
-    """None if none of the kept outcomes, or of those `among` them, is seen to differ."""
+def most_different(
+    sides: Sequence[Side], among: Iterable[str] = (), distance: float = 0
+) -> Comparison | None:
+    """None if none of the kept outcomes, or of those `among` them, is seen to differ.
+
+    The `distance` between two sides, if it is known, tells whether more outcomes differ.
+    """
     outcomes = dict.fromkeys(among or (bits for side in sides for bits in side.chances))
     gaps = {bits: _gap(sides, bits) for bits in outcomes}
-    chosen = sorted(filter(gaps.__getitem__, gaps), key=lambda bits: -gaps[bits])[:_MOST_ROWS]
-    return _table(sides, {bits: gaps[bits] for bits in chosen}) if chosen else None
+    differing = sorted(filter(gaps.__getitem__, gaps), key=lambda bits: -gaps[bits])
+    chosen = {bits: gaps[bits] for bits in differing[:_MOST_ROWS]}
+    is_all = len(chosen) == len(differing) and sum(chosen.values()) >= 0.99 * 2 * distance
+    others = "all others" if is_all else "all others, of which some differ"
+    return _table(sides, chosen, others) if chosen else None
 
 
 def likeliest(sides: Sequence[Side]) -> Comparison:
     """For distributions that agree."""
-    return _table(sides, dict.fromkeys(islice(sides[0].chances, _MOST_ROWS), 0.0))
+    return _table(sides, dict.fromkeys(islice(sides[0].chances, _MOST_ROWS), 0.0), "all others")
 
 
 def _gap(sides: Sequence[Side], bits: str) -> float:
@@ -64,33 +72,33 @@ def _gap(sides: Sequence[Side], bits: str) -> float:
     return gap if gap > _RELATIVE_ROUNDING * highest else 0
 
 
-def _table(sides: Sequence[Side], gaps: Mapping[str, float]) -> Comparison:
-    rows = []
-    for bits, gap in gaps.items():
-        chances = [side.chances.get(bits, side.bound) for side in sides]
-        signs = ["≤ " * _is_unknown(side, [bits]) for side in sides]
-        rows.append((outcome_text(bits), *_cells(chances, signs, gap)))
+def _table(sides: Sequence[Side], gaps: Mapping[str, float], others: str) -> Comparison:
+    rows = [
+        (outcome_text(bits), [side.chances.get(bits, side.bound) for side in sides], [bits])
+        for bits in gaps
+    ]
+    digits = [_digits(row[1], gap) for row, gap in zip(rows, gaps.values(), strict=True)]
     rests = [1 - sum(side.chances.get(bits, 0) for bits in gaps) for side in sides]
-    rests = [rest if rest >= SAME else 0 for rest in rests]
-    if any(rests):
-        signs = ["≤ " * _is_unknown(side, gaps) for side in sides]
-        gap = max(rests) - min(rests)
-        is_seen = any(gaps.values()) and gap >= SAME
-        rows.append(("all others", *_cells(rests, signs, gap if is_seen else 0)))
-    return Comparison(tuple(side.name for side in sides), tuple(rows))
+    if max(rests) >= SAME:
+        rows.append((others, [rest if rest >= SAME else 0 for rest in rests], list(gaps)))
+        digits.append(_digits(rests, 0))
+
+    def cell(side: Side, chance: float, outcomes: Sequence[str]) -> str:
+        is_bound = side.bound > 0 and any(bits not in side.chances for bits in outcomes)
+        return f"{'≤ ' * is_bound}{chance:.{max(digits)}g}"
+
+    texts = (
+        (label, *(cell(*each, outcomes) for each in zip(sides, chances, strict=True)))
+        for label, chances, outcomes in rows
+    )
+    return Comparison(tuple(side.name for side in sides), tuple(texts))
 
 
-def _is_unknown(side: Side, outcomes: Iterable[str]) -> bool:
-    return side.bound > 0 and any(bits not in side.chances for bits in outcomes)
-
-
-def _cells(chances: Sequence[float], signs: Sequence[str], gap: float) -> list[str]:
-    """With the digits that show the gap, and that keep what is not certain from reading as 1."""
-    highest = max(chances)
+def _digits(chances: Sequence[float], gap: float) -> int:
+    """Enough to show the gap, and to keep what is not certain from reading as 1."""
     finest = min(gap or 1, *(1 - each if 1 - each >= SAME else 1 for each in chances))
-    needed = ceil(log10(highest / finest)) + 2 if highest else 0
-    digits = min(max(needed, _FEWEST_DIGITS), _MOST_DIGITS)
-    return [f"{sign}{chance:.{digits}g}" for sign, chance in zip(signs, chances, strict=True)]
+    needed = ceil(log10(max(chances) / finest)) + 2 if max(chances) else 0
+    return min(max(needed, _FEWEST_DIGITS), _MOST_DIGITS)
 
 
 def outcome_text(bits: str) -> str:

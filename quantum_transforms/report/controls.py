@@ -6,11 +6,10 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
-from quantum_transforms.branches.answers import AnswerSummary, BranchStatus
+from quantum_transforms.branches.answers import KEPT_OF_CONTROL, AnswerSummary, BranchStatus
 from quantum_transforms.records.finding import KEPT_OUTCOMES
 from quantum_transforms.records.record import Record
 from quantum_transforms.report.comparison import Comparison, Side, likeliest, most_different
-from quantum_transforms.verdicts.controls import KEPT_OF_CONTROL
 from quantum_transforms.verdicts.status import VerdictKind
 
 

@@ -10,6 +10,7 @@ from rich.console import Console
 
 from quantum_transforms import progress
 from quantum_transforms.engines.cost import Cost
+from quantum_transforms.kernels.cache import cache_folder
 
 _LONG, _SHORT, _WORTH_SAYING = 600, 60, 3
 _UNITS = (("days", 86_400), ("hours", 3600), ("minutes", 60), ("seconds", 1))
@@ -56,6 +57,8 @@ def _roughly(seconds: float) -> str:
 @contextmanager
 def show_estimate(cases: int, workers: int, is_sample: bool, console: Console) -> Iterator[None]:
     """Prints it as soon as the last of the cases has been read."""
+    if not any(cache_folder().glob("engine-*")):
+        console.print("The first run compiles the simulators, which takes a minute or two.")
     read: list[list[tuple[int, Cost]]] = []
     lock = threading.Lock()
 

@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 from itertools import islice
 from operator import attrgetter
+from posixpath import basename
 from typing import NamedTuple
 
+from quantum_transforms.branches.answers import KEPT_OF_CONTROL
 from quantum_transforms.errors import listing
 from quantum_transforms.records.record import SOURCE, Record
 from quantum_transforms.report.advice import remedy_in_circuit, remedy_in_source
@@ -13,7 +15,6 @@ from quantum_transforms.report.stored import StoredRun
 from quantum_transforms.report.wording import clipped
 from quantum_transforms.stats.comparisons import KEPT
 from quantum_transforms.stats.histogram import SAME
-from quantum_transforms.verdicts.controls import KEPT_OF_CONTROL
 from quantum_transforms.verdicts.status import Status
 
 _NOT_KEPT = "The outcomes that differ are not among those that the run kept."
@@ -28,6 +29,8 @@ class MutantCard(NamedTuple):
     remedy: str
     comparison: Comparison | None
     details: str
+    include: str
+    """The included file that its line is in, if any."""
 
 
 class MutantCards:
@@ -50,19 +53,24 @@ class MutantCards:
         elif record.status is Status.SURVIVED:
             remedy = remedy_in_circuit(record, comparison, self._run.summary["mutation"]["oracle"])
         message = clipped(verdict.message, 1000)
+        include = "" if mut.file in (None, record.test.program) else basename(mut.file or "")
         return MutantCard(
-            record.status, mut.operator, old, new, message, remedy, comparison, details
+            record.status, mut.operator, old, new, message, remedy, comparison, details, include
         )
 
     def _comparison(self, record: Record) -> Comparison | None:
         verdict = record.verdict
+        # A suite's distance is the largest of any row, and a killed mutant may show another row.
+        is_farthest = not record.killed_by or len(self._suites.get(record.base_id, ())) < 2
+        distance = (verdict.distance or 0) * is_farthest
         if verdict.differences:
-            return most_different(_sides_of(verdict.differences))
+            return most_different(_sides_of(verdict.differences), distance=distance)
         own = next((each for each in verdict.branches if each.counts), None)
         if not (own and _is_seen_to_differ(record) and (control := self._side(record, own.name))):
             return None
         mutant = Side.of_answer("mutant", own, record.test.shots, KEPT)
-        return most_different([control, mutant], [*mutant.chances, *islice(control.chances, KEPT)])
+        among = [*mutant.chances, *islice(control.chances, KEPT)]
+        return most_different([control, mutant], among, distance)
 
     def _side(self, record: Record, branch: str) -> Side | None:
         """That of the row of its suite whose results the record shows."""

@@ -157,8 +157,8 @@ def findings_sentence(summary: Summary) -> str:
     by_kind = differential["by_kind"]
     kinds = ", ".join(f"{count} {kind.replace('_', ' ')}" for kind, count in by_kind.items())
     faults = counted(differential["findings"], "distinct fault")
-    sentence = f"{faults} in {counted(differential['programs'], 'program')}"
-    sentence += f" ({kinds})." if kinds else "."
+    sentence = f"{faults} ({kinds})" if kinds else faults
+    sentence += f", from {counted(differential['programs'], 'program')} tried."
     if summary["options"]["baseline"] is not None:
         sentence += f" New since the baseline: {len(differential['new'])}."
     return sentence

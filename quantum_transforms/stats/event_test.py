@@ -5,7 +5,7 @@ bound: each bit, parities of pairs of bits, and any that the caller adds. They s
 Bonferroni's rule. The events depend on the control alone, and never on the mutant.
 """
 
-from math import asin, erfc, exp, log, sqrt
+from math import exp, log
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ from quantum_transforms.kernels.words import (
 from quantum_transforms.stats.comparison_kernel import rank
 from quantum_transforms.stats.comparisons import KEPT, Comparisons
 from quantum_transforms.stats.fit import divergence
+from quantum_transforms.stats.power import chance_to_miss, evidence_of
 
 ALONE = -1
 """In place of the second bit of a pair."""
@@ -137,16 +138,6 @@ def _count(lines: Array, slots: Array, counts: Array, commonest: Array, kept: Ar
     return repeats
 
 
-@inner
-def evidence_of(share: float, chance: float) -> float:
-    """What one shot adds, on average, against an event's `chance` where it really has `share`.
-
-    For a rare event the divergence overstates how soon it shows, and the angle does not.
-    """
-    angle = asin(sqrt(min(max(share, 0.0), 1.0))) - asin(sqrt(min(max(chance, 0.0), 1.0)))
-    return max(0.0, min(divergence(share, chance), 2 * angle**2))
-
-
 @entry
 def most_evidence(shares: Array, chances: Array) -> float:
     most = 0.0
@@ -160,5 +151,5 @@ def estimate_event_powers(evidence: float, ruled_out: float, limit: float, power
     """Fills `powers`, whose entry k is for 2**k shots. It goes by one event, and so errs low."""
     for level in range(len(powers)):
         shots = 2.0**level
-        missed = erfc(sqrt(shots * evidence) - sqrt(limit)) / 2
+        missed = chance_to_miss(evidence, limit, shots)
         powers[level] = 1 - missed * exp(shots * log(max(1 - ruled_out, 1e-300)))

@@ -3,7 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from quantum_transforms.branches.answers import Answer, BranchStatus, Resample, most_precise, voters
+from quantum_transforms.branches.answers import (
+    KEPT_OF_CONTROL,
+    Answer,
+    BranchStatus,
+    Resample,
+    most_precise,
+    voters,
+)
 from quantum_transforms.cases.row import Row
 from quantum_transforms.errors import listing
 from quantum_transforms.stats.distribution import Distribution, first_ruled_out
@@ -12,8 +19,6 @@ from quantum_transforms.verdicts.consensus import majority
 from quantum_transforms.verdicts.expectation import describe_miss, describe_top, expectation, is_met
 from quantum_transforms.verdicts.status import Status, VerdictKind
 from quantum_transforms.verdicts.verdict import Verdict, error_verdict
-
-KEPT_OF_CONTROL = 4096
 
 
 class RowResults(NamedTuple):

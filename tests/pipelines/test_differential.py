@@ -108,6 +108,13 @@ def test_a_script_passes_once_its_fault_is_mended(differential, tmp_path):
     assert subprocess.run([sys.executable, mended]).returncode == 0
 
 
+def test_an_included_file_may_have_a_version_line(differential, write):
+    write("own.inc", "// Gates.\nOPENQASM 3.0;\ngate flip a { U(pi, 0, 0) a; }")
+    program = write("p.qasm", 'OPENQASM 3.0; include "own.inc"; qubit q; flip q;')
+    run = differential("--programs", program, "--branches", "model")
+    assert (run.code, run.controls[0]["consensus"]["majority"]) == (0, "1")
+
+
 def test_a_branch_that_can_only_sample_is_not_blamed_for_luck(differential):
     run = differential("--count", 200, "--branches", "sampler")
     assert (run.code, run.findings, run.statuses) == (0, [], {"control": 200})

@@ -64,6 +64,8 @@ def test_headers_stay_in_view(found, open_report):
     frame.evaluate("frame => frame.scrollTo(0, 500)")
     assert frame.evaluate("frame => frame.scrollTop") > 300
     assert is_inside(frame.locator("thead th").first, frame)
+    page = open_report(found, "#routes", viewport=PHONE)
+    assert is_inside(page.locator("#routes tr[data-of]").first, PHONE)
 
 
 def test_a_finding_and_its_programs_lead_to_each_other(found, open_report):

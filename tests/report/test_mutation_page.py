@@ -94,10 +94,13 @@ def test_a_survivor_opens_by_its_address_on_its_line_and_gate(two, open_report):
     assert all(words in card_of(page).inner_text() for words in ("- ry(0.02) q[3]", "To kill it: "))
     rare = sin(0.01) ** 2 / 8
     _, *rows, rest = rows_of(card_of(page))
-    assert rest[0] == "all others"
+    assert rest[0] == "all others, of which some differ"
     for outcome, original, mutant in rows:
         expected = (rare, 0) if outcome.endswith("1") else (1 / 8 - rare, 1 / 8)
         assert (float(original), float(mutant)) == pytest.approx(expected, abs=rare / 10)
+    page.click("#next")
+    page.go_back()
+    assert page.url.endswith(name)
 
 
 def test_no_survivor_has_identical_columns(two, open_report):
@@ -112,6 +115,7 @@ def test_a_line_of_an_included_file_leads_to_its_mutants(two, open_report):
     page.get_by_role("link", name="classical.qasm").click()
     page.select_option("#file", "own.inc")
     page.locator("#source .line", has_text="ccx a,b,c").click()
+    assert "line 3 of own.inc" in page.inner_text("#mutants h3")
     lines = [(each["mut"]["file"][-7:], each["mut"]["line"]) for each in two.mutants]
     assert page.inner_text("#caption").startswith(
         f"{lines.count(('own.inc', 3))} mutants on line 3."

@@ -51,6 +51,15 @@ def test_a_gate_that_does_not_fire_takes_no_noise(score, model):
     assert (run.code, removed["status"], removed["distance"]) == (0, "equivalent", 0)
 
 
+def test_the_shots_for_a_fault_in_a_very_rare_outcome_are_named_and_do_kill(score, write):
+    """Without one of its two turns, a 1 comes once in 160,000 shots in place of once in 40,000."""
+    program = write("p.qasm", HEADER + "qreg q[2]; h q[0]; ry(0.005) q[1]; ry(0.005) q[1];")
+    flags = ("--programs", program, "--operators", "gate.remove", "--branches", "qiskit")
+    needed = results(score(*flags))["remove_1_ry"]["shots_needed"]
+    assert 100_000 < needed < 5_000_000
+    assert results(score(*flags, "--shots", needed))["remove_1_ry"]["status"] == "killed"
+
+
 def test_the_native_engine_asks_the_branch_what_is_equivalent(score, write):
     """This branch drops `cp`. To it, and to it alone, no input shows that gate's removal."""
     write("p.qasm", HEADER + "qreg q[2]; h q[0]; cp(pi) q[0],q[1]; h q[0];")

@@ -32,12 +32,12 @@ from quantum_transforms.stats.event_test import (
     EventTest,
     count_commonest,
     estimate_event_powers,
-    evidence_of,
     pairs_fit,
 )
 from quantum_transforms.stats.histogram import IMPOSSIBLE, SAME, TIE
 from quantum_transforms.stats.listed_control import Listings
 from quantum_transforms.stats.outcomes import COMMONEST, DIFFERING, LIKELIEST, WITNESS
+from quantum_transforms.stats.power import evidence_of
 
 
 class Mutants(NamedTuple):

@@ -73,7 +73,7 @@ function drawSpot(parent, spot, name, mark, isChosen) {
   const reach = {x: x - half, y: top - 16, width: 2 * half, height: bottom - top + 32, rx: 5};
   shape(group, "rect", {class: isGap ? "reach" : "reach marked", ...reach});
   if (isGap) shape(group, "path", {class: "marked", d: `M${x} ${top - 7}l7 7l-7 7l-7 -7z`});
-  if (mark.survivors) shape(group, "text", {class: "count", x: isGap ? x : x + 19, y: bottom + (isGap ? 16 : 22)}, mark.survivors);
+  if (mark.survivors) shape(group, "text", {class: "count", x: isGap ? x : x + 14, y: bottom + 24}, mark.survivors);
 }
 
 class CircuitView {

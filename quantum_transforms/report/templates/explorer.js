@@ -84,12 +84,12 @@ class Explorer {
   }
 
   // Sets the chosen line, and the chosen spot if it is one gate or gap of that line.
-  locate({place, file = 0, line}) {
+  locate({place, file, line}) {
     const {spots, lines, files, operations} = this.program, spot = spots.get(Number(place));
-    this.line = lines.get(spot ? `${spot.file}:${spot.line}` : `${file}:${line}`);
+    this.line = lines.get(spot ? `${spot.file}:${spot.line}` : `${file ?? 0}:${line}`);
     this.spot = operations.length ? spot : undefined;
-    this.file = this.line?.file ?? (files[file] ? Number(file) : 0);
-    this.where = this.spot ? {place: spot.id} : {file: this.file || null, line: this.line?.line};
+    this.file = this.line?.file ?? (files[file] ? Number(file) : firstMarked(this.program)?.file ?? 0);
+    this.where = this.spot ? {place: spot.id} : {file: files.length > 1 ? this.file : null, line: this.line?.line};
   }
 
   // A run that did not count by operator can only be marked for all of them.
@@ -99,7 +99,7 @@ class Explorer {
 
   showViews() {
     const {program} = this, hasSource = program.files.length > 0, hasCircuit = program.operations.length > 0;
-    byId("title").textContent = `${program.label.replaceAll("/", "/\u200b")}: ${program.score}`;
+    breakable(byId("title"), `${program.label}: ${program.score}`);
     byId("source").hidden = byId("legend").hidden = byId("stepping").hidden = !hasSource;
     byId("circuit").hidden = !hasCircuit;
     byId("listing").hidden = !program.isListing;
@@ -112,6 +112,7 @@ class Explorer {
   }
 
   showList(entry, first, shown) {
+    if (shown === PAGE) byId("mutants").parentNode.scrollTop = 0;
     const text = this.search.trim().toLowerCase(), spots = this.spot ? [this.spot] : this.line?.spots;
     const here = spots && new Set(spots.map((spot) => spot.id));
     const found = text ? this.mutantsWith((id) => id.toLowerCase().includes(text)) : this.mutantsOf(entry).filter((each) => !here || here.has(each.spot));
@@ -159,14 +160,14 @@ class Explorer {
     const index = {[on]: at + 1, [back]: at - 1, Home: 0, End: stops.length - 1, Enter: Math.max(at, 0)}[event.key];
     if (index === undefined || event.altKey) return;
     event.preventDefault();
-    this.chooseStop(stops[index], true);
+    this.chooseStop(stops[index], at >= 0 && !readAddress().mutant);
   }
 
   stepToSurvivor(direction) {
     const [stops, at] = this.stops(this.program.operations.length > 0);
     const ahead = direction > 0 ? [...stops.slice(at + 1), ...stops.slice(0, at + 1)] : [...stops.slice(Math.max(at, 0)), ...stops.slice(0, Math.max(at, 0))].reverse();
     const stop = ahead.find((each) => countOf(each.counts, {status: "survived", operator: this.markedOperator}));
-    this.chooseStop(stop, at >= 0);
+    this.chooseStop(stop, false);
     if (!stop) setNotice(`No ${this.markedOperator} mutant survived on any line of this program.`);
   }
 

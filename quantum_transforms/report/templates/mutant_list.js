@@ -17,14 +17,14 @@ function showMutant(parent, mutant, programLabel) {
   const card = element(parent, "article", "", "card"), heading = element(card, "h3");
   card.tabIndex = -1;
   element(heading, "span", `${SIGNS[mutant.status]} ${mutant.status}`, `tag ${mutant.status}`);
-  const where = [programLabel, mutant.line && `line ${mutant.line}`, mutant.position !== null && `gate ${mutant.position}`];
+  const where = [programLabel, mutant.line && `line ${mutant.line}${mutant.include && ` of ${mutant.include}`}`, mutant.position !== null && `gate ${mutant.position}`];
   heading.append(` ${[mutant.operator, ...where].filter(Boolean).join(", ")}`);
   if (mutant.old || mutant.added) {
     const diff = element(card, "pre");
     if (mutant.old) element(diff, "del", `- ${mutant.old}`);
     if (mutant.added) element(diff, "ins", `+ ${mutant.added}`);
   }
-  element(card, "p", mutant.message);
+  breakable(element(card, "p"), mutant.message);
   if (mutant.remedy) {
     const remedy = element(card, "p");
     element(remedy, "strong", "To kill it: ");
@@ -32,6 +32,6 @@ function showMutant(parent, mutant, programLabel) {
   }
   if (mutant.comparison) showComparison(card, mutant.comparison);
   if (mutant.details) element(card, "p", mutant.details, "muted");
-  element(element(card, "p"), "a", mutant.id).href = addressOf({mutant: mutant.id});
+  breakable(element(element(card, "p"), "a"), mutant.id).href = addressOf({mutant: mutant.id});
   return card;
 }

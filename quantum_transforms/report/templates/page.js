@@ -10,6 +10,12 @@ function element(parent, tag, text = "", className = "") {
   return node;
 }
 
+// A path or a test's name may break between its parts, and is still copied as it was.
+function breakable(node, text) {
+  node.replaceChildren(...text.split(/(?<=\/|::)/).flatMap((part) => [part, document.createElement("wbr")]));
+  return node;
+}
+
 function readAddress() {
   // An id may have a plus sign, which a form would take for a space.
   return Object.fromEntries(new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")));

@@ -37,9 +37,15 @@ function linesOf(spots) {
   return new Map([...lines].sort(([, a], [, b]) => a.file - b.file || a.line - b.line));
 }
 
+// Where a file's view opens: on its first survivor, or else on its first mutant.
+function firstMarked(program, file) {
+  const marked = [...program.lines.values()].filter((each) => file === undefined || each.file === file);
+  return marked.find((each) => countOf(each.counts, {status: "survived"})) ?? marked[0];
+}
+
 function readMutant([id, spot, line, position, ...card], values) {
-  const [status, operator, old, added, message, remedy, comparison, details] = card.map((each) => values[each]);
-  return {id, spot, line, position, status, operator, old, added, message, remedy, comparison, details};
+  const [status, operator, old, added, message, remedy, comparison, details, include] = card.map((each) => values[each]);
+  return {id, spot, line, position, status, operator, old, added, message, remedy, comparison, details, include};
 }
 
 function matches(mutant, {operator, status}) {

@@ -18,12 +18,13 @@ class SourceView {
   }
 
   show(program, file, chosenLine, operator) {
-    if (program !== this.program || file !== this.file) this.pane.scrollTo(0, 0);
+    const isNew = program !== this.program || file !== this.file;
     Object.assign(this, {program, file, chosenLine, operator});
     this.sheet.style.height = `${program.files[file].lines.length * LINE_HEIGHT}px`;
-    const {pane} = this, top = (chosenLine - 1) * LINE_HEIGHT;
+    const {pane} = this, line = chosenLine ?? (isNew ? firstMarked(program, file)?.line : 0), top = (line - 1) * LINE_HEIGHT;
+    if (isNew) pane.scrollTo(0, 0);
     const isInView = top >= pane.scrollTop && top + LINE_HEIGHT <= pane.scrollTop + pane.clientHeight;
-    if (chosenLine && !isInView) pane.scrollTop = top - pane.clientHeight / 2;
+    if (line && !isInView) pane.scrollTop = top - pane.clientHeight / 2;
     this.draw();
   }
 
