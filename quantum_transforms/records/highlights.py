@@ -1,13 +1,16 @@
 """The most telling mutants of a run: a bounded choice, which is all that a report has to read."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from math import ceil
-from typing import Any, NamedTuple
+from operator import itemgetter
+from typing import Any, NamedTuple, TypeVar
 
 from quantum_transforms.records import avro
 from quantum_transforms.records.record import Record
 from quantum_transforms.verdicts.status import Status
+
+_Item = TypeVar("_Item")
 
 CHUNK = 32
 MOST_CHUNKS = 400
@@ -50,7 +53,8 @@ def highlights_of(template: Record, encoded: Sequence[bytes]) -> list[Highlight]
     for status, offered in by_status.items():
         if status == Status.SURVIVED:
             chunks = _BYTES_OF_SURVIVORS // (CHUNK * len(offered[0][1]))
-            chosen = _by_turns(offered)[: CHUNK * max(chunks, _FEWEST_CHUNKS_OF_SURVIVORS)]
+            most = CHUNK * max(chunks, _FEWEST_CHUNKS_OF_SURVIVORS)
+            chosen = by_turns(sorted(offered), itemgetter(2))[:most]
         else:
             most = CHUNK * (_CHUNKS_OF_KILLED if status == Status.KILLED else 1)
             chosen = offered[:: ceil(len(offered) / most)]
@@ -60,12 +64,12 @@ def highlights_of(template: Record, encoded: Sequence[bytes]) -> list[Highlight]
     return highlights
 
 
-def _by_turns(survivors: list[_Offered]) -> list[_Offered]:
-    """Each place gets one before any gets two, so that a marked line has a survivor to show."""
-    turns = Counter[int | None]()
+def by_turns(items: Iterable[_Item], place_of: Callable[[_Item], Hashable]) -> list[_Item]:
+    """Each place gets one before any gets two, so that a marked line has a mutant to show."""
+    turns = Counter[Hashable]()
 
-    def turn(survivor: _Offered) -> int:
-        turns[survivor[2]] += 1
-        return turns[survivor[2]]
+    def turn(item: _Item) -> int:
+        turns[place := place_of(item)] += 1
+        return turns[place]
 
-    return sorted(sorted(survivors), key=turn)
+    return sorted(items, key=turn)

@@ -56,7 +56,7 @@ def most_different(
     differing = sorted(filter(gaps.__getitem__, gaps), key=lambda bits: -gaps[bits])
     chosen = {bits: gaps[bits] for bits in differing[:_MOST_ROWS]}
     is_all = len(chosen) == len(differing) and sum(chosen.values()) >= 0.99 * 2 * distance
-    others = "all others" if is_all else "all others, of which some differ"
+    others = "all others" if is_all else "all others (some differ)"
     return _table(sides, chosen, others) if chosen else None
 
 

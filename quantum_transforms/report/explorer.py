@@ -8,9 +8,12 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from itertools import chain, groupby
+from operator import attrgetter
 from typing import Any
 
 from quantum_transforms.mutation.gate_operators import fills_a_gap
+from quantum_transforms.records.highlights import by_turns
 from quantum_transforms.records.places import NO_PLACE
 from quantum_transforms.records.record import Record
 from quantum_transforms.records.summary import is_of_source
@@ -18,12 +21,12 @@ from quantum_transforms.report.drawing import drawing_of
 from quantum_transforms.report.mutant_cards import MutantCards
 from quantum_transforms.report.places import Counts, StoredCircuit, read_circuits
 from quantum_transforms.report.scores import short_names, worst_first
-from quantum_transforms.report.stored import StoredCase, StoredRun
+from quantum_transforms.report.stored import StoredCase, StoredRun, by_urgency
 from quantum_transforms.report.wording import clipped, counted, percent
 
-MOST_PROGRAMS = 2000
-
-_MUTANT_BYTES, _VIEW_BYTES = 4_000_000, 5_000_000
+_MOST_PROGRAMS, _VIEW_BYTES = 2000, 5_000_000
+# A run that can be listed whole gets the room for that.
+_BYTES_OF_ALL_MUTANTS, _BYTES_OF_HIGHLIGHTS = 5_000_000, 1_700_000
 
 
 @dataclass
@@ -68,14 +71,14 @@ class Explorer:
         """The worst first; and the program of each row that is in one of them."""
         run = self.run
         names = dict.fromkeys([*self._scores, *(case.name for case in run.cases.values())])
-        rank = {name: index for index, name in enumerate(list(names)[:MOST_PROGRAMS])}
+        rank = {name: index for index, name in enumerate(list(names)[:_MOST_PROGRAMS])}
         cases = {row: case for row, case in run.cases.items() if case.name in rank}
         circuits = read_circuits(run.folder, cases)
         programs: dict[tuple[str, str | None], _Program] = {}
         program_of: dict[str, _Program] = {}
         for row, case in sorted(cases.items(), key=lambda item: rank[item[1].name]):
             stored = circuits.get(case.case_id, StoredCircuit())
-            if (key := (case.name, stored.text)) in programs or len(programs) < MOST_PROGRAMS:
+            if (key := (case.name, stored.text)) in programs or len(programs) < _MOST_PROGRAMS:
                 program_of[row] = programs.setdefault(key, _Program(case, stored))
         for row, stored in () if run.is_read_whole else circuits.items():
             if program := program_of.get(row):
@@ -96,8 +99,11 @@ class Explorer:
 
     def _list_mutants(self, program_of: dict[str, _Program]) -> None:
         cards = MutantCards(self.run)
-        for record in self.run.mutants:
-            if self._spent > _MUTANT_BYTES:
+        room = _BYTES_OF_ALL_MUTANTS if self.run.is_read_whole else _BYTES_OF_HIGHLIGHTS
+        by_status = groupby(self.run.mutants, attrgetter("status"))
+        place_of = attrgetter("base_id", "mut.place")
+        for record in chain.from_iterable(by_turns(each, place_of) for _, each in by_status):
+            if self._spent > room:
                 break
             if program := program_of.get(record.base_id):
                 numbers = list(map(self._number_of, cards.of(record)))
@@ -135,7 +141,7 @@ class Explorer:
             entry |= self._views(program, places, by_spot)
         site_of = {place: site for site, place in enumerate(places)}
         entry["mutants"] = []
-        for record, numbers in program.listed:
+        for record, numbers in sorted(program.listed, key=lambda each: by_urgency(each[0])):
             site = site_of.get(self._place(record))
             spot = None if site is None else 2 * site + (not fills_a_gap(record.mut.operator))
             where = [spot, record.mut.line, record.mut.position]

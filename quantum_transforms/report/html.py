@@ -14,11 +14,11 @@ from quantum_transforms.records.summary import Summary, headline_score
 from quantum_transforms.report import findings, routes, scores, wording
 from quantum_transforms.report.advice import next_steps
 from quantum_transforms.report.controls import control_card, program_card
-from quantum_transforms.report.explorer import MOST_PROGRAMS, Explorer
+from quantum_transforms.report.explorer import Explorer
 from quantum_transforms.report.stored import StoredRun
 from quantum_transforms.report.trust import YES, differential_trust, mutation_trust
 
-_MOST_CONTROLS = 120
+_MOST_CONTROLS, _MOST_PASSING_CONTROLS = 120, 48
 
 
 @cache
@@ -64,17 +64,19 @@ def _page(template: str, run: StoredRun, scripts: Sequence[str], **context: Any)
 
 def render_mutation_report(run: StoredRun) -> str:
     explorer, trust = Explorer(run), mutation_trust(run.summary, run.controls)
+    top = run.summary["mutation"]
+    failing = top["controls"] - top["controls_passed"]
+    num_cards = min(_MOST_CONTROLS, failing + _MOST_PASSING_CONTROLS)
     return _page(
         "mutation.html",
         run,
         ["program.js", "source_view.js", "circuit_view.js", "mutant_list.js", "explorer.js"],
         data=explorer.data,
         left_out=[*explorer.left_out, *([] if run.is_small else [wording.ONLY_ON_REQUEST])],
-        most_programs=MOST_PROGRAMS,
         trust=trust,
         steps=next_steps(run.summary, run.controls, trust.steps),
         score=headline_score(run.summary),
-        cards=list(map(control_card, run.controls[:_MOST_CONTROLS])),
+        cards=list(map(control_card, run.controls[:num_cards])),
         num_controls=len(run.controls),
     )
 

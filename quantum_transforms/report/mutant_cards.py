@@ -27,7 +27,8 @@ class MutantCard(NamedTuple):
     new: str | None
     message: str
     remedy: str
-    comparison: Comparison | None
+    comparison: str
+    """A table, with a semicolon between its rows and a bar between its cells."""
     details: str
     include: str
     """The included file that its line is in, if any."""
@@ -53,9 +54,11 @@ class MutantCards:
         elif record.status is Status.SURVIVED:
             remedy = remedy_in_circuit(record, comparison, self._run.summary["mutation"]["oracle"])
         message = clipped(verdict.message, 1000)
+        rows = [("outcome", *comparison.names), *comparison.rows] if comparison else []
+        table = ";".join(map("|".join, rows))
         include = "" if mut.file in (None, record.test.program) else basename(mut.file or "")
         return MutantCard(
-            record.status, mut.operator, old, new, message, remedy, comparison, details, include
+            record.status, mut.operator, old, new, message, remedy, table, details, include
         )
 
     def _comparison(self, record: Record) -> Comparison | None:

@@ -61,7 +61,7 @@ def verdict_columns(slice_: Slice, scores: Scores, settings: Settings) -> Verdic
         oracles=column(map(names_of.__getitem__, masks)),
         reason=column([each.reason if each else None for each in explanations]),
         shots_needed=column([each.shots_needed if each else None for each in explanations]),
-        differences=map_column(differences_of(scores.shown.comparisons)),
+        differences=map_column(differences_of(scores.shown.comparisons, scores.killed)),
         suggested_test=column([each.suggested_test if each else None for each in explanations]),
     )
 

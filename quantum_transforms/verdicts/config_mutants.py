@@ -2,6 +2,8 @@
 
 from math import nan
 
+import numpy as np
+
 from quantum_transforms.branches.answers import Answer, Resample, most_precise, refreshed, voters
 from quantum_transforms.stats.comparisons import (
     DIFFERS,
@@ -62,10 +64,9 @@ def judge_config_mutant(
         who = f"The {mutant.shots} shots of {leader.name} give"
         flags = _check_shots(leader, reference, options, control.resample)
         found = _flags_alone(flags, verdict.distance)
-    verdict = verdict._replace(
-        oracles=oracle_names(int(killing_oracles(found)[0])),
-        differences=dict(differences_of(found)[0]),
-    )
+    oracles = oracle_names(int(killing_oracles(found)[0]))
+    (differences,) = differences_of(found, np.array([name in oracles]))
+    verdict = verdict._replace(oracles=oracles, differences=dict(differences))
     if name in verdict.oracles:
         verdict = _killed(verdict, ORACLES[name], who, leader, options.expected)
     else:

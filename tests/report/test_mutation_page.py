@@ -94,7 +94,7 @@ def test_a_survivor_opens_by_its_address_on_its_line_and_gate(two, open_report):
     assert all(words in card_of(page).inner_text() for words in ("- ry(0.02) q[3]", "To kill it: "))
     rare = sin(0.01) ** 2 / 8
     _, *rows, rest = rows_of(card_of(page))
-    assert rest[0] == "all others, of which some differ"
+    assert rest[0] == "all others (some differ)"
     for outcome, original, mutant in rows:
         expected = (rare, 0) if outcome.endswith("1") else (1 / 8 - rare, 1 / 8)
         assert (float(original), float(mutant)) == pytest.approx(expected, abs=rare / 10)

@@ -3,9 +3,10 @@
 const SIGNS = {survived: "!", killed: "✓", equivalent: "=", unviable: "–", excluded: "–", error: "!"};
 
 // The macro `comparison` in parts.html makes the same table, where no script is needed.
-function showComparison(card, [names, rows]) {
+function showComparison(card, text) {
+  const [names, ...rows] = text.split(";").map((row) => row.split("|"));
   const table = element(card, "table", "", "comparison"), head = element(table, "tr");
-  for (const name of ["outcome", ...names]) element(head, "th", name).scope = "col";
+  for (const name of names) element(head, "th", name).scope = "col";
   for (const [outcome, ...chances] of rows) {
     const row = element(table, "tr");
     element(row, "th", outcome).scope = "row";
