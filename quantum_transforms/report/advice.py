@@ -8,7 +8,7 @@ from quantum_transforms.errors import listing
 from quantum_transforms.records.record import Record
 from quantum_transforms.records.summary import Summary, is_of_source
 from quantum_transforms.records.tally import Kind
-from quantum_transforms.report.comparison import Comparison
+from quantum_transforms.report.comparison import LONGEST_PLAIN_OUTCOME, Comparison
 from quantum_transforms.report.wording import counted
 from quantum_transforms.store.run_folder import SUGGESTIONS
 from quantum_transforms.verdicts.oracles.table import EXPECTED, ORACLES
@@ -79,6 +79,7 @@ def remedy_in_circuit(survivor: Record, comparison: Comparison | None, oracle: s
         return "Add a row with that input, and check its whole distribution."
     if verdict.reason is Reason.WEAK_ASSERTION and comparison:
         outcome, control, mutant = comparison.rows[0]
+        outcome = outcome if len(outcome) <= LONGEST_PLAIN_OUTCOME else "the first outcome below"
         return f"Check the probability of {outcome}: it should be {control}, and not {mutant}."
     if verdict.reason is Reason.WEAK_ASSERTION:
         return "Check the whole distribution."

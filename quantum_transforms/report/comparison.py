@@ -9,9 +9,11 @@ from typing import NamedTuple
 from quantum_transforms.branches.answers import AnswerSummary
 from quantum_transforms.stats.histogram import SAME
 
+LONGEST_PLAIN_OUTCOME = 32
+
 _MOST_ROWS, _FEWEST_DIGITS, _MOST_DIGITS = 6, 3, 7
 _RELATIVE_ROUNDING = 1e-7
-_LONGEST_PLAIN_OUTCOME = 32
+_MOST_FLIPPED = 6
 
 
 class Side(NamedTuple):
@@ -73,8 +75,9 @@ def _gap(sides: Sequence[Side], bits: str) -> float:
 
 
 def _table(sides: Sequence[Side], gaps: Mapping[str, float], others: str) -> Comparison:
+    first = next(iter(gaps), "")
     rows = [
-        (outcome_text(bits), [side.chances.get(bits, side.bound) for side in sides], [bits])
+        (outcome_text(bits, first), [side.chances.get(bits, side.bound) for side in sides], [bits])
         for bits in gaps
     ]
     digits = [_digits(row[1], gap) for row, gap in zip(rows, gaps.values(), strict=True)]
@@ -101,9 +104,12 @@ def _digits(chances: Sequence[float], gap: float) -> int:
     return min(max(needed, _FEWEST_DIGITS), _MOST_DIGITS)
 
 
-def outcome_text(bits: str) -> str:
-    """A wide outcome stays whole, since any one bit may be the one that differs."""
-    if len(bits) <= _LONGEST_PLAIN_OUTCOME:
+def outcome_text(bits: str, first: str) -> str:
+    """A long outcome loses no bit, since any one may be what differs. `first` heads its table."""
+    if len(bits) <= LONGEST_PLAIN_OUTCOME:
         return bits
+    flipped = [str(place) for place, bit in enumerate(bits) if first[place : place + 1] != bit]
+    if 0 < len(flipped) <= _MOST_FLIPPED and len(bits) == len(first):
+        return f"the first, with {'bits' if flipped[1:] else 'bit'} {', '.join(flipped)} flipped"
     short = re.sub(r"0{10,}|1{10,}", lambda run: f" {run[0][0]}\u00d7{len(run[0])} ", bits)
     return " ".join(short.split())

@@ -38,4 +38,6 @@ def test_what_is_not_certain_does_not_read_as_1():
 
 
 def test_a_wide_outcome_keeps_every_bit():
-    assert outcome_text("0" * 200 + "101" + "0" * 197) == "0\u00d7200 101 0\u00d7197"
+    first = "0" * 200 + "101" + "0" * 197
+    assert outcome_text(first, first) == "0\u00d7200 101 0\u00d7197"
+    assert outcome_text("0" * 400, first) == "the first, with bits 200, 202 flipped"

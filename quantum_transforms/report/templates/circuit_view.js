@@ -1,6 +1,6 @@
 // A circuit in the usual symbols, with its gates and gaps marked. Only the part near the view exists.
 
-const ROW = 52, COLUMN = 72, GAP_OFFSET = COLUMN / 2, LETTER = 7.5;
+const ROW = 58, COLUMN = 72, GAP_OFFSET = COLUMN / 2, LETTER = 7.5;
 
 function shape(parent, tag, attributes, text) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -73,7 +73,7 @@ function drawSpot(parent, spot, name, mark, isChosen) {
   const reach = {x: x - half, y: top - 16, width: 2 * half, height: bottom - top + 32, rx: 5};
   shape(group, "rect", {class: isGap ? "reach" : "reach marked", ...reach});
   if (isGap) shape(group, "path", {class: "marked", d: `M${x} ${top - 7}l7 7l-7 7l-7 -7z`});
-  if (mark.survivors) shape(group, "text", {class: "count", x: isGap ? x : x + 14, y: bottom + 24}, mark.survivors);
+  if (mark.survivors) shape(group, "text", {class: "count", x: isGap ? x : x + 18, y: bottom + 24}, mark.survivors);
 }
 
 class CircuitView {
