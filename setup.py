@@ -7,6 +7,8 @@ from setuptools import find_packages, setup
 
 HERE = Path(__file__).parent
 VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "quantum_transforms/__init__.py").read_text())
+# Qrisp says that it needs a Python before 3.14, so there it takes --ignore-requires-python.
+QRISP = "qrisp>=0.9.9,<0.10"
 
 setup(
     name="quantum-transforms",
@@ -14,8 +16,9 @@ setup(
     description="Mutation testing and differential testing for quantum programs, on Apache Beam",
     long_description=(HERE / "README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
-    # Qrisp does not run on Python 3.14.
-    python_requires=">=3.11,<3.14",
+    # The project runs on the Python of .python-version. But the pytest plug-in is installed in a
+    # user's own environment, and one with Qrisp has 3.13 at most.
+    python_requires=">=3.13",
     packages=[
         *find_packages(include=["pipelines", "quantum_transforms", "quantum_transforms.*"]),
         "quantum_transforms.schemas",
@@ -30,7 +33,7 @@ setup(
     install_requires=[
         # runner/beam_internals.py and branches/qiskit/circuits.py lean on private APIs.
         "apache-beam>=2.79,<2.80",
-        "cirq-core>=1.7,<2",
+        "cirq-core>=1.8,<2",
         "fastavro>=1.16,<2",
         "fasteners>=0.20",
         "jinja2>=3.1",
@@ -48,7 +51,7 @@ setup(
         "qiskit>=2.6,<3",
         "qiskit-aer>=0.18",
         "qiskit-qasm3-import>=0.6,<0.7",
-        "qrisp>=0.9.9,<0.10",
+        f"{QRISP}; python_version < '3.14'",
         "requests>=2.32",
         "rich>=15",
         "scipy>=1.17",
@@ -68,9 +71,10 @@ setup(
         "netqmpi": ["netqmpi>=0.3.1,<0.4"],
         "pennylane": ["pennylane>=0.45"],
         "pytket": ["pytket>=2.18,<3"],
+        "qrisp": [QRISP],
         "aws": ["apache-beam[aws]"],
         "gcp": ["apache-beam[gcp]", "build"],
-        "benchmark": ["mqt.bench", "mqt.ddsim", "mutmut", "playwright", "qsimcirq", "qulacs"],
+        "benchmark": ["mqt.bench", "mqt.ddsim>=2.7", "mutmut", "playwright", "qsimcirq", "qulacs"],
         "test": [
             "amazon-braket-default-simulator",
             "build",
@@ -85,7 +89,7 @@ setup(
             "pytest-timeout",
             "pytest-xdist",
             "pytket",
-            "setuptools>=70",
+            "setuptools>=84",
         ],
         "lint": ["import-linter", "mypy", "pytest", "ruff"],
     },

@@ -4,9 +4,7 @@ import functools
 import inspect
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeVar, overload
-
-_Marked = TypeVar("_Marked", bound=Callable[..., Any])
+from typing import Any, NamedTuple, overload
 
 
 class Mark(NamedTuple):
@@ -24,9 +22,9 @@ marks: set[Mark] = set()
 
 
 @overload
-def mutate(function: _Marked, /) -> _Marked: ...
+def mutate[Marked: Callable[..., Any]](function: Marked, /) -> Marked: ...
 @overload
-def mutate(*, inputs: Sequence[int]) -> Callable[[_Marked], _Marked]: ...
+def mutate[Marked: Callable[..., Any]](*, inputs: Sequence[int]) -> Callable[[Marked], Marked]: ...
 def mutate(function: Any = None, /, *, inputs: Sequence[int] | None = None) -> Any:
     """Chooses a function or a class for `pytest --mutate`, with the helpers that its file has.
 

@@ -5,24 +5,26 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=${QUANTUM_TRANSFORMS_VENV:-$root/.venv}
 python=$venv/bin/python
 
-# Qrisp does not run on Python 3.14.
+# Beam and Stim have no build for a later Python.
+version=$(cat "$root/.python-version")
+
 is_supported() {
-  "$1" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' 2>/dev/null
+  "$1" -c 'import sys; sys.exit("%d.%d" % sys.version_info[:2] != sys.argv[1])' "$version" 2>/dev/null
 }
 
 find_python() {
   local candidate
   if [ -n "${PYTHON:-}" ] && ! is_supported "$PYTHON"; then
-    echo "error: \$PYTHON is $PYTHON, but expected Python 3.11, 3.12 or 3.13. Name one of those." >&2
+    echo "error: \$PYTHON is $PYTHON, but expected Python $version. Name that, or unset it." >&2
     return 2
   fi
-  for candidate in ${PYTHON:+"$PYTHON"} python3.11 python3.12 python3.13 python3; do
+  for candidate in ${PYTHON:+"$PYTHON"} "python$version" python3; do
     if is_supported "$candidate"; then
       echo "$candidate"
       return
     fi
   done
-  echo "error: found no Python 3.11, 3.12 or 3.13. Install one, or name it in \$PYTHON." >&2
+  echo "error: found no Python $version. Install it, or name it in \$PYTHON." >&2
   return 2
 }
 
@@ -31,6 +33,8 @@ ensure_environment() {
   stamp=$venv/.installed-$( (cat "$root/setup.py" "$root/constraints.txt"; echo "$root $extras") | cksum | cut -d' ' -f1)
   [ -e "$stamp" ] && is_supported "$python" && return
   if ! is_supported "$python" || ! "$python" -m pip --version >/dev/null 2>&1; then
+    # pyenv's shims otherwise go by the folder that the script is called from.
+    local -x PYENV_VERSION=$version
     base=$(find_python)
     if [ -e "$venv/pyvenv.cfg" ] && ! is_supported "$python"; then
       # It may hold packages of the user's own, so it is not deleted.
@@ -41,26 +45,22 @@ ensure_environment() {
     "$base" -m venv "$venv"
   fi
   echo "Installing into $venv. This happens once, and takes a minute or two." >&2
+  # Qrisp says that it needs an earlier Python, though our tests pass with it on this one.
   "$python" -m pip install --quiet --no-compile --constraint "$root/constraints.txt" \
-    --editable "$root${extras:+[$extras]}" >&2
+    --ignore-requires-python --editable "${root}[qrisp${extras:+,$extras}]" >&2
   # pip would compile on one core. Some packages hold files that are no valid Python.
   "$python" -m compileall -qq -j 0 -x '/tests?/' "$venv/lib" "$root/quantum_transforms" "$root/pipelines" >/dev/null 2>&1 || true
   touch "$stamp"
 }
 
-# Clifft needs Python 3.12, so it gets an environment of its own. Its tests skip without one.
+# Clifft gets an environment of its own. With an older Python at hand, the tests then have a branch
+# that runs on one.
 ensure_clifft_environment() {
-  local candidate
   export QUANTUM_TRANSFORMS_CLIFFT_PYTHON=$venv/clifft/bin/python
   [ -e "$venv/clifft/.installed" ] && return
-  for candidate in 3.12 3.13 3.14; do
-    # The variable is for pyenv, whose shims otherwise hide the versions that are not selected.
-    if PYENV_VERSION=$candidate "python$candidate" -m venv "$venv/clifft" 2>/dev/null; then
-      "$QUANTUM_TRANSFORMS_CLIFFT_PYTHON" -m pip install --quiet clifft==0.14.0 >&2
-      touch "$venv/clifft/.installed"
-      return
-    fi
-  done
+  PYENV_VERSION=3.12 python3.12 -m venv "$venv/clifft" 2>/dev/null || "$python" -m venv "$venv/clifft"
+  "$QUANTUM_TRANSFORMS_CLIFFT_PYTHON" -m pip install --quiet clifft==0.14.0 >&2
+  touch "$venv/clifft/.installed"
 }
 
 # The schema that mutation-report.json is checked against comes from npm. Its test skips without.
@@ -76,7 +76,7 @@ ensure_flink_jars() {
   local tool
   for tool in java mvn; do
     if ! command -v "$tool" >/dev/null; then
-      echo "error: $tool is not installed. Flink needs Java 17 and Maven." >&2
+      echo "error: $tool is not installed. Flink needs Java 25 and Maven 3.10." >&2
       return 2
     fi
   done

@@ -12,6 +12,8 @@ from quantum_transforms.errors import UsageError, unknown_name
 
 ENTRY_POINT_GROUP = "quantum_transforms.branches"
 
+_QRISP = "qrisp==0.9.9"
+
 
 class BuiltIn(NamedTuple):
     target: str
@@ -61,8 +63,10 @@ def missing_package(name: str) -> str | None:
 
 def check_installed(name: str) -> None:
     if package := missing_package(name):
+        # Qrisp says that it needs an earlier Python, and pip would fall back on an old release.
+        how = f" with `pip install --ignore-requires-python {_QRISP}`" * (package == "qrisp")
         raise UsageError(
-            f"the branch {name!r} needs the package {package}. Install it here, or in another "
+            f"the branch {name!r} needs the package {package}. Install it here{how}, or in another "
             f"environment that you name as {name}@PATH/bin/python."
         )
 

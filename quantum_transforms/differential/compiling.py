@@ -7,7 +7,7 @@ a worker, so that only the trial at fault is lost.
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from quantum_transforms.branches.answers import Answer, BranchStatus
 from quantum_transforms.branches.compilers.oracle import PHASE
@@ -27,8 +27,6 @@ from quantum_transforms.seeds import derive_seed, digest
 from quantum_transforms.settings import Settings
 from quantum_transforms.stages.dispatch import WITH_PARSERS, Dispatch
 from quantum_transforms.workers.process import TaskError
-
-_Value = TypeVar("_Value")
 
 _MOST_TELLING_FIRST = [*KIND_OF_ENDING, Ending.RIGHT, Ending.UNCHANGED, Ending.ABSTAINED]
 _STATUS_OF_ENDING = {
@@ -65,7 +63,7 @@ class _Framework:
     def __init__(self, branch: str, settings: Settings, dispatch: Dispatch | None = None) -> None:
         self.branch, self.settings, self.dispatch = branch, settings, dispatch
 
-    def call(self, function: Callable[..., _Value], *args: Any) -> _Value:
+    def call[Value](self, function: Callable[..., Value], *args: Any) -> Value:
         if self.dispatch is None:
             return function(*args, self.settings)
         setups = [WITH_PARSERS, self.dispatch.framework(self.branch)]

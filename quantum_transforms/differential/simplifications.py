@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise, permutations
 from math import pi
-from typing import TypeVar
 
 from quantum_transforms.circuit.model import (
     Barrier,
@@ -27,15 +26,13 @@ from quantum_transforms.differential.statements import (
     statements,
 )
 
-_Item = TypeVar("_Item")
-
 SCAFFOLDING = ("x", "h", "cx")
 """The gates that others are replaced by where any would do, the plainest first."""
 
 PLAIN_ANGLES = (0.0, pi, pi / 2, 1.0, -1.0)
 
 
-def with_gaps(items: Sequence[_Item]) -> Iterator[list[_Item]]:
+def with_gaps[Item](items: Sequence[Item]) -> Iterator[list[Item]]:
     """Without a half, then without a quarter, and so on down to each single item."""
     size = len(items)
     while size > 1:

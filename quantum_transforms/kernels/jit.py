@@ -4,15 +4,13 @@ from collections.abc import Callable
 from functools import cache
 from inspect import getfile
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
 
 from quantum_transforms.kernels.cache import cache_folder
 from quantum_transforms.seeds import digest
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # Given a plain number, numba would compile one more copy of a kernel for just that value.
 ZERO, ONE = cast(int, np.int64(0)), cast(int, np.int64(1))
@@ -37,35 +35,35 @@ def _cache_of(folder: Path) -> str:
     return str(cache_folder() / f"engine-{digest(used)[:12]}")
 
 
-def _compiled(function: _Function, **options: Any) -> _Function:
+def _compiled[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     config: Any = numba.config
     usual, config.CACHE_DIR = config.CACHE_DIR, _cache_of(Path(getfile(function)).parent)
     try:
-        return cast(_Function, numba.njit(function, error_model="numpy", **options))
+        return cast(Function, numba.njit(function, error_model="numpy", **options))
     finally:
         config.CACHE_DIR = usual
 
 
-def entry(function: _Function) -> _Function:
+def entry[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that Python calls."""
     return _compiled(function, cache=True, nogil=True)
 
 
-def inner(function: _Function) -> _Function:
+def inner[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that only kernels call. It allocates nothing, and so counts no references."""
     return _compiled(function, _nrt=False, **_NO_WRAPPERS)
 
 
-def allocating(function: _Function) -> _Function:
+def allocating[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that only kernels call, and that makes arrays."""
     return _compiled(function, _nrt=True, **_NO_WRAPPERS)
 
 
-def summing(function: _Function) -> _Function:
+def summing[Function: Callable[..., Any]](function: Function) -> Function:
     """An inner kernel whose sums may be taken in any order, so that they are vectorised."""
     return _compiled(function, _nrt=False, fastmath={"reassoc", "contract"}, **_NO_WRAPPERS)
 
 
-def inlined(function: _Function) -> _Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that gives a view of an array, which an inner one may not return."""
     return _compiled(function, inline="always")

@@ -4,16 +4,12 @@ import queue
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
-from typing import TypeVar
 
 from quantum_transforms.errors import RunFailedError
 from quantum_transforms.pytest_plugin import messages
 from quantum_transforms.pytest_plugin.conversation import Conversation, Limit, Reply
 from quantum_transforms.pytest_plugin.messages import Isolation, Job, Ready, Test
 from quantum_transforms.pytest_plugin.processes import Starter, WorkerProcess
-
-_Item = TypeVar("_Item")
-_Value = TypeVar("_Value")
 
 _LEAST_SECONDS, _START_FACTOR = 10, 5
 _MOST_GROWTH = 500 * 2**20
@@ -147,12 +143,12 @@ class Pool:
             process.send(messages.Split())
             return self.starter.accept()
 
-    def map(
-        self, work: Callable[[Worker, _Item], _Value], items: Sequence[_Item]
-    ) -> Iterator[tuple[_Item, _Value]]:
+    def map[Item, Value](
+        self, work: Callable[[Worker, Item], Value], items: Sequence[Item]
+    ) -> Iterator[tuple[Item, Value]]:
         """In the order in which they finish."""
 
-        def on_a_worker(item: _Item) -> tuple[_Item, _Value]:
+        def on_a_worker(item: Item) -> tuple[Item, Value]:
             worker = self._idle.get()
             try:
                 return item, work(worker, item)

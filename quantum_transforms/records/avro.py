@@ -7,11 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import groupby, repeat
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import fastavro
-
-_Value = TypeVar("_Value")
 
 FORMAT_VERSION = 2
 """Of everything in a run's folder. It is in the manifest, the summary and each Avro header."""
@@ -35,16 +33,16 @@ class Column(list[Any]):
     is given as a tuple of pairs."""
 
 
-def column(values: Iterable[_Value]) -> _Value:
+def column[Value](values: Iterable[Value]) -> Value:
     """A `Column`, typed as one of its values so that it can stand in any field of that type."""
-    return cast(_Value, Column(values))
+    return cast(Value, Column(values))
 
 
-def map_column(maps: Iterable[tuple[tuple[str, _Value], ...] | None]) -> Mapping[str, _Value]:
-    return cast(Mapping[str, _Value], Column(maps))
+def map_column[Value](maps: Iterable[tuple[tuple[str, Value], ...] | None]) -> Mapping[str, Value]:
+    return cast(Mapping[str, Value], Column(maps))
 
 
-def each_value(field: _Value, size: int) -> Iterable[_Value]:
+def each_value[Value](field: Value, size: int) -> Iterable[Value]:
     """A field's value in each of the `size` records of a template."""
     return field if isinstance(field, Column) else repeat(field, size)
 

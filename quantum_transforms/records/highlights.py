@@ -2,15 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import batched
 from math import ceil
 from operator import itemgetter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from quantum_transforms.records import avro
 from quantum_transforms.records.record import Record
 from quantum_transforms.verdicts.status import Status
-
-_Item = TypeVar("_Item")
 
 CHUNK = 32
 MOST_CHUNKS = 400
@@ -58,17 +57,17 @@ def highlights_of(template: Record, encoded: Sequence[bytes]) -> list[Highlight]
         else:
             most = CHUNK * (_CHUNKS_OF_KILLED if status == Status.KILLED else 1)
             chosen = offered[:: ceil(len(offered) / most)]
-        for index, start in enumerate(range(0, len(chosen), CHUNK)):
-            block = avro.block([record for _, record, _ in chosen[start : start + CHUNK]])
-            highlights.append(Highlight((_URGENCY[status], index, chosen[start][0]), block))
+        for index, chunk in enumerate(batched(chosen, CHUNK, strict=False)):
+            block = avro.block([record for _, record, _ in chunk])
+            highlights.append(Highlight((_URGENCY[status], index, chunk[0][0]), block))
     return highlights
 
 
-def by_turns(items: Iterable[_Item], place_of: Callable[[_Item], Hashable]) -> list[_Item]:
+def by_turns[Item](items: Iterable[Item], place_of: Callable[[Item], Hashable]) -> list[Item]:
     """Each place gets one before any gets two, so that a marked line has a mutant to show."""
     turns = Counter[Hashable]()
 
-    def turn(item: _Item) -> int:
+    def turn(item: Item) -> int:
         turns[place := place_of(item)] += 1
         return turns[place]
 

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import batched
 from typing import Any, NamedTuple
 
 from quantum_transforms.circuit.model import Circuit
@@ -66,10 +67,9 @@ def read_circuits(
 
 def _counts(record: Mapping[str, Any]) -> Iterator[tuple[tuple[int, str | None, str], int]]:
     for result in record["results"]:
-        for place, count in zip(result["counts"][::2], result["counts"][1::2], strict=True):
+        for place, count in batched(result["counts"], 2, strict=True):
             yield (place, result["operator"], result["status"]), count
-    for start in range(0, len(record["counts"]), 5):
-        place, is_gap, *counts = record["counts"][start : start + 5]
+    for place, is_gap, *counts in batched(record["counts"], 5, strict=True):
         for status, count in zip(_STATUSES_OF_FORMAT_1, counts, strict=True):
             if count:
                 yield (place, "gate.add" if is_gap else UNKNOWN_OPERATOR, status), count

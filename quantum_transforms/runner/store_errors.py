@@ -4,7 +4,6 @@ import errno
 import os
 import time
 from collections.abc import Callable
-from typing import TypeVar
 
 from apache_beam.io.filesystem import BeamIOError
 from apache_beam.io.filesystems import FileSystems
@@ -13,8 +12,6 @@ from apache_beam.utils.retry import with_exponential_backoff
 from quantum_transforms.errors import UsageError, describe
 from quantum_transforms.runner.beam_internals import connect_to_s3
 
-_Result = TypeVar("_Result")
-
 _ERRNO_OF_STATUS = {401: errno.EACCES, 403: errno.EACCES, 404: errno.ENOENT}
 _PASSING_STATUSES = (408, 429)
 _SECONDS_OF_TRYING = 60
@@ -22,7 +19,7 @@ _SECONDS_OF_TRYING = 60
 _schemes_reached: set[str] = set()
 
 
-def remotely(path: str, operation: Callable[[], _Result]) -> _Result:
+def remotely[Result](path: str, operation: Callable[[], Result]) -> Result:
     """Raises `OSError`. A store that has not answered yet is more likely misnamed than down."""
     scheme = FileSystems.get_scheme(path)
     check_file_system(path)
@@ -38,7 +35,7 @@ def remotely(path: str, operation: Callable[[], _Result]) -> _Result:
     return result
 
 
-def _patiently(operation: Callable[[], _Result]) -> _Result:
+def _patiently[Result](operation: Callable[[], Result]) -> Result:
     """The clock bounds it, since Beam's clients have tries of their own for some operations."""
     end = time.monotonic() + _SECONDS_OF_TRYING
 

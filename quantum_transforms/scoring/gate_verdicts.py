@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from math import isnan
-from typing import TypeVar
 
 import numpy as np
 
@@ -20,12 +19,10 @@ from quantum_transforms.verdicts.oracles.table import ORACLES, oracle_names
 from quantum_transforms.verdicts.status import Status, VerdictKind
 from quantum_transforms.verdicts.verdict import Verdict
 
-_Value = TypeVar("_Value")
-
 _STATUSES = (Status.KILLED, Status.EQUIVALENT, Status.ERROR, Status.SURVIVED)
 
 
-def by_row(values: Sequence[_Value], shown_rows: Sequence[int]) -> _Value:
+def by_row[Value](values: Sequence[Value], shown_rows: Sequence[int]) -> Value:
     """For each mutant, the value of the row that its record shows."""
     return values[0] if len(set(values)) == 1 else column(map(values.__getitem__, shown_rows))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from quantum_transforms.branches.registry import load_branch
 from quantum_transforms.circuit.reading import load_parsers
@@ -11,9 +11,6 @@ from quantum_transforms.storage import Storage
 from quantum_transforms.store.checkpoints import Checkpoints
 from quantum_transforms.workers.pool import WorkerSetup, shared_workers
 from quantum_transforms.workers.process import TaskError
-
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
 
 _LONGEST_TIMEOUT = 1e6
 
@@ -41,25 +38,25 @@ class Dispatch(NamedTuple):
     def framework(self, branch: str) -> WorkerSetup:
         return WorkerSetup(load_branch, (self.settings.specs[branch],))
 
-    def call(
+    def call[Result](
         self,
         setups: list[WorkerSetup],
-        function: Callable[..., _Result],
+        function: Callable[..., Result],
         *args: Any,
         cases: float = 1,
-    ) -> _Result:
+    ) -> Result:
         """Allows the time of that many `cases`. Raises `TaskError`."""
         workers = shared_workers(self.settings.workers, self.settings.verbose)
         timeout = min(self.settings.timeout * cases, _LONGEST_TIMEOUT)
         return workers.call(setups, timeout, function, *args, self.settings)
 
-    def call_for_each(
+    def call_for_each[Item, Result](
         self,
         setups: list[WorkerSetup],
-        function: Callable[..., list[_Result]],
-        items: Sequence[_Item],
+        function: Callable[..., list[Result]],
+        items: Sequence[Item],
         *args: Any,
-    ) -> list[_Result | TaskError]:
+    ) -> list[Result | TaskError]:
         """Runs the items as one batch and, if that fails, one by one: only those at fault fail."""
         if not items:
             return []

@@ -10,7 +10,7 @@ import secrets
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 from quantum_transforms.records import avro
 from quantum_transforms.seeds import digest
@@ -21,7 +21,6 @@ from quantum_transforms.store.run_folder import RunFolder
 
 ATTEMPTS, PARTS, LIST_OF_PARTS, SCRATCH = "attempts", "parts", "parts.json", "scratch"
 
-_Item = TypeVar("_Item")
 
 _REQUESTS_AT_ONCE = 8
 _JOB, _WORKERS = "job.txt", "workers"
@@ -124,7 +123,7 @@ def note_worker(storage: Storage, scratch: str, host: str, facts: Mapping[str, A
     storage.write(storage.join(scratch, _WORKERS, f"{digest(entry)}.json"), entry.encode())
 
 
-def _for_each(items: Iterable[_Item], request: Callable[[_Item], None]) -> None:
+def _for_each[Item](items: Iterable[Item], request: Callable[[Item], None]) -> None:
     """A large job has thousands of shards, and an object store answers many requests at once."""
     with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:
         list(threads.map(request, items))

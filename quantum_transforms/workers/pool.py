@@ -4,13 +4,11 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import loky
 
 from quantum_transforms.workers.process import TaskError, WorkerProcess
-
-_Result = TypeVar("_Result")
 
 _LOAD_TIMEOUT = 900
 
@@ -51,18 +49,18 @@ class Workers:
         self._load_time: dict[WorkerSetup, float] = {}
         self._waited: dict[WorkerSetup, float] = defaultdict(float)
 
-    def call(
+    def call[Result](
         self,
         setups: list[WorkerSetup],
         timeout: float,
-        function: Callable[..., _Result],
+        function: Callable[..., Result],
         *args: Any,
-    ) -> _Result:
+    ) -> Result:
         """Runs a function in a process that has made the `setups`, which are not timed."""
         process, missing = self._acquire(setups)
         try:
             self._load(process, missing)
-            result: _Result = process.run(timeout, function, *args)
+            result: Result = process.run(timeout, function, *args)
             return result
         except Exception:
             if self._closed:

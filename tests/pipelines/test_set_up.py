@@ -14,6 +14,7 @@ TOO_NEW = '#!/bin/sh\ncase "$2" in *version_info*) exit 1;; esac\n'
 def ensure_environment(tmp_path, **variables):
     (tmp_path / "scripts").mkdir(exist_ok=True)
     shutil.copy(ROOT / "scripts/environment.sh", tmp_path / "scripts")
+    shutil.copy(ROOT / ".python-version", tmp_path)
     for name in ("setup.py", "constraints.txt"):
         (tmp_path / name).touch()
     # A Python whose new environments have a pip that does nothing.
@@ -39,9 +40,9 @@ def test_an_environment_of_an_unsupported_python_is_set_aside(tmp_path, write):
 
 
 def test_an_unsupported_python_is_refused_before_anything_is_made(tmp_path, write):
-    (python := write("python3.14", TOO_NEW)).chmod(0o755)
+    (python := write("python3.15", TOO_NEW)).chmod(0o755)
     done = ensure_environment(tmp_path, PYTHON=str(python))
-    assert (done.returncode, "3.13" in done.stderr, (tmp_path / ".venv").exists()) == (
+    assert (done.returncode, "3.14" in done.stderr, (tmp_path / ".venv").exists()) == (
         2,
         True,
         False,

@@ -21,4 +21,4 @@ def prepared_path(variable, why):
 
 
 def clifft_branch():
-    return f"clifft@{prepared_path('CLIFFT_PYTHON', 'Clifft needs Python 3.12 or later')}"
+    return f"clifft@{prepared_path('CLIFFT_PYTHON', 'It needs Clifft in another environment')}"

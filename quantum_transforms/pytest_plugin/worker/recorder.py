@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from types import FrameType
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,6 @@ from quantum_transforms.circuit.trace import Snapshot
 from quantum_transforms.mutation.source.module import FRAMEWORKS
 from quantum_transforms.pytest_plugin.messages import Place
 from quantum_transforms.seeds import digest
-
-_Value = TypeVar("_Value")
 
 _MOST_CALLS = 200
 """Of one function in one test."""
@@ -81,22 +79,22 @@ class Recorder:
         key = described, self._counts[function, described]
         self._entered[frame] = _Entered(function, key, arguments)
 
-    def returns(self, value: _Value) -> _Value:
+    def returns[Value](self, value: Value) -> Value:
         if entered := self._entered.get(sys._getframe(1)):
             entered.given.append(value)
         return value
 
-    def yields(self, value: _Value) -> _Value:
+    def yields[Value](self, value: Value) -> Value:
         if entered := self._entered.get(sys._getframe(1)):
             entered.note(value)
         return value
 
-    def builds(self, circuit: _Value) -> _Value:
+    def builds[Value](self, circuit: Value) -> Value:
         if (entered := self._entered.get(sys._getframe(1))) and len(entered.built) < _MOST_ITEMS:
             entered.built.append(circuit)
         return circuit
 
-    def yields_from(self, values: Iterable[_Value]) -> Iterable[_Value]:
+    def yields_from[Value](self, values: Iterable[Value]) -> Iterable[Value]:
         entered = self._entered.get(sys._getframe(1))
         return _Noting(iter(values), entered) if entered else values
 
