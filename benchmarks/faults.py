@@ -2,27 +2,31 @@
 
 python -m benchmarks.faults FOLDER [SEED]
 
-The old versions are installed in FOLDER, and the runs are kept there.
+The old versions are installed in FOLDER, with Python 3.11, and the runs are kept there.
 """
 
 import json
+import os
 import subprocess
 import sys
 import time
 import tomllib
-import venv
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 REPORTED = Path(__file__).parent / "reported"
 # Start-up and the other routes take a minute or so more.
 MINUTES = "9"
+# The old versions have no builds for the project's own Python.
+OLD_PYTHON = "3.11"
 
 
 def python_of(folder, requirements):
     python = folder / "bin" / "python"
     if not python.exists():
-        venv.create(folder, with_pip=True)
+        # The variable is for pyenv, whose shims otherwise hide the versions that are not selected.
+        selected = os.environ | {"PYENV_VERSION": OLD_PYTHON}
+        subprocess.run([f"python{OLD_PYTHON}", "-m", "venv", folder], env=selected, check=True)
     subprocess.run([python, "-m", "pip", "install", "--quiet", *requirements], check=True)
     return python
 

@@ -1,4 +1,4 @@
-"""Clifft, a sampler for circuits that are mostly Clifford. It needs Python 3.12 or later."""
+"""Clifft, a sampler for circuits that are mostly Clifford."""
 
 from collections import Counter
 from math import pi

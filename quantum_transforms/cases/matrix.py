@@ -126,7 +126,11 @@ def _json_documents(name: str, text: str) -> Iterator[_Placed]:
                 f"{name}, line {error.lineno}, column {error.colno}: not valid JSON at "
                 f"{text[error.pos : error.pos + 20]!r}: {error.msg.lower()}.{hint}"
             ) from None
-        except (ValueError, RecursionError) as error:
+        except RecursionError:
+            raise UsageError(
+                f"{name}, from line {line}: its brackets are nested too deeply. Expected flat rows."
+            ) from None
+        except ValueError as error:
             raise UsageError(f"{name}, from line {line}: {error}.") from None
         yield f"line {line}", document
 

@@ -108,7 +108,7 @@ def test_a_decimal_comma_is_read():
             json.dumps({f"meta.{name}": list(range(100)) for name in "abcdef"}),
             "the limit is 100,000",
         ),
-        ("[" * 100_000, "recursion"),
+        ("[" * 100_000, "nested too deeply"),
         (CSV.encode("utf-16"), "UTF-8"),
         (b"grover.marked_state,meta.a\n1,caf\xe9", "line 2: got the byte 0xe9"),
     ],

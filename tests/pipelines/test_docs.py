@@ -50,7 +50,9 @@ def run_session(text):
     ids=lambda page: page.name,
 )
 def test_what_a_page_shows_works(page, tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    # The tutorial runs pytest, which would collect their tests too.
+    if "examples" in page.read_text():
+        shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "__main__"}
     for name, language, text in BLOCK.findall(page.read_text()):
