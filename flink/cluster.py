@@ -90,7 +90,7 @@ class Cluster:
         """Those of the recipe in docs/scale.md."""
         worker = {"command": str(ROOT / "bin/quantum-transforms-worker")}
         return [
-            *("--runner=FlinkRunner", f"--flink_master={REST}", "--flink_version=1.20"),
+            *("--runner=FlinkRunner", f"--flink_master={REST}", "--flink_version=2.1"),
             f"--flink_job_server_jar={ROOT / 'flink/target/job-server-cluster.jar'}",
             f"--parallelism={SLOTS * len(TASK_MANAGERS)}",
             "--environment_type=PROCESS",

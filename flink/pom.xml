@@ -8,10 +8,14 @@
   <artifactId>job-server</artifactId>
   <version>1</version>
 
+  <properties>
+    <flink.version>2.1</flink.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.beam</groupId>
-      <artifactId>beam-runners-flink-1.20</artifactId>
+      <artifactId>beam-runners-flink-${flink.version}</artifactId>
       <version>2.77.0</version>
     </dependency>
     <dependency>

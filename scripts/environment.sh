@@ -88,12 +88,12 @@ ensure_flink_jars() {
 
 # Flink's own distribution, which its makers publish in a package for Python.
 ensure_flink_distribution() {
-  export QUANTUM_TRANSFORMS_FLINK=$venv/flink-1.20.5
+  export QUANTUM_TRANSFORMS_FLINK=$venv/flink-2.1.3
   [ -d "$QUANTUM_TRANSFORMS_FLINK" ] && return
   local download
   download=$(mktemp -d "$venv/download.XXXX")
   "$python" -m pip download --quiet --no-deps --no-build-isolation --dest "$download" \
-    apache-flink-libraries==1.20.5 >&2
+    apache-flink-libraries==2.1.3 >&2
   tar --extract --file "$download"/*.tar.gz --directory "$download" --strip-components 1
   mv "$download/deps/lib" "$QUANTUM_TRANSFORMS_FLINK"
   rm -r "$download"

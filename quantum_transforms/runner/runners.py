@@ -23,7 +23,7 @@ from quantum_transforms.errors import UsageError, nearest_name
 from quantum_transforms.runner.beam_internals import in_process_runner, is_direct, unknown_flags
 from quantum_transforms.runner.placement import flink_cluster, runs_on
 
-_FLINK_VERSION = "1.20"
+_FLINK_VERSION = "2.1"
 
 
 def local_runner(options: PipelineOptions | None = None) -> Any:

@@ -112,7 +112,7 @@ def test_a_job_that_cannot_be_cancelled_is_said_to_run_on(monkeypatch):
     ("reply", "flags", "words"),
     [
         ((200, {"flink-version": "1.20.5"}), ["--flink_version=2.2"], "is 2.2, but .* runs 1.20"),
-        ((200, {"flink-version": "2.1.0"}), [], "is 1.20, but .* runs 2.1"),
+        ((200, {"flink-version": "2.0.0"}), [], "is 2.1, but .* runs 2.0"),
         ((404, {}), [], "no Flink cluster answers"),
         ((200, {"another": "service"}), [], "no Flink cluster answers"),
     ],
