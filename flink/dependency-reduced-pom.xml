@@ -101,4 +101,7 @@
       <scope>compile</scope>
     </dependency>
   </dependencies>
+  <properties>
+    <flink.version>2.1</flink.version>
+  </properties>
 </project>
