@@ -120,6 +120,12 @@ def test_a_cirq_transformer_is_tried_in_another_environment(differential, write)
         *("--branches", f"cirq@{sys.executable}", "--routes", "pass:closes_controls"),
     )
     assert causes(run) == [("pass:closes_controls", "open control")]
+    # Some of Cirq's faults show in only some processes, as this one now does in the second.
+    script = (run.folder / run.findings[0]["script"]).read_text()
+    assert script.count("if found:") == 1
+    rare = write("rare.py", script.replace("if found:", "if found and len(sys.argv) == 2:"))
+    done = subprocess.run([sys.executable, rare], capture_output=True, text=True)
+    assert "WRONG RESULT" in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -68,6 +68,7 @@ class CirqCompiler(Compiler):
     definitions = _DEFINITIONS
     imports = ("import sympy", "from math import pi")
     refusals = (ValueError, TypeError, NotImplementedError)
+    hashes_addresses = True
     behind = {  # noqa: RUF012
         "optimised_tidy": tuple(PASS + each.__name__ for each in TIDYING),
         "optimised_cz": (f"{PASS}optimize_for_target_gateset",),

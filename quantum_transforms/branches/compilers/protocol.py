@@ -170,6 +170,8 @@ class Compiler(ABC):
     """The errors by which it says that it does not take a circuit."""
     behind: ClassVar[Mapping[str, Sequence[str]]] = {}
     """For each of the branch's routes that optimises, those here that do the same in steps."""
+    hashes_addresses: ClassVar[bool] = False
+    """Whether the order of a set of its operations depends on where they are in memory."""
 
     @cached_property
     def names(self) -> dict[str, Any]:

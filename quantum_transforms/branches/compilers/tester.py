@@ -43,6 +43,11 @@ _SAME_HASHES = """\
 if __name__ == "__main__" and "__file__" in globals() and os.getenv("PYTHONHASHSEED") != "0":
     os.execve(sys.executable, [sys.executable, __file__], os.environ | {"PYTHONHASHSEED": "0"})
 """
+_IN_NEW_PROCESSES = """\
+
+# This framework's hashes differ in each process, and a fault may show in only some. So try ten.
+if __name__ == "__main__" and "__file__" in globals() and len(sys.argv) < 10:
+    os.execv(sys.executable, [sys.executable, *sys.argv, "again"])"""
 _BEFORE = "before = meaning(circuit, values)"
 _CHECK_OF_COMPILED = """\
 result = {call}
@@ -255,6 +260,7 @@ class Tester:
                 end[1:] = ["for _ in range(10):", *indented(["fix_chance()", *end[1:]])]
             if trial.route == BOUND:
                 lines = [*self.compiler.build(_with_numbers(trial.program)), end.pop(0), *lines]
+            end += [_IN_NEW_PROCESSES] * self.compiler.hashes_addresses
         else:
             lines.append(_NO_RESULT.format(timeout=5 * trial.seconds))
             end = [f"print({last.call})"]
