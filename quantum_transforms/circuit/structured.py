@@ -105,6 +105,15 @@ class StructuredProgram(NamedTuple):
             body.pop()
         return self.with_statements(body).without_unused_bits()
 
+    def without_opening_resets(self) -> "StructuredProgram":
+        """Those of qubits that are still at zero."""
+        kept, used = list[Statement](), set[int]()
+        for each in self.statements:
+            if not isinstance(each, Reset) or each.qubit in used:
+                kept.append(each)
+                used.update(() if isinstance(each, Barrier) else qubits_in(each))
+        return self.with_statements(kept)
+
     def without_unused_bits(self) -> "StructuredProgram":
         used = sorted({bit for each in self.walk() for bit in _own_bits(each)})
         moved = renumbered(self.statements, lambda qubit: qubit, used.index)

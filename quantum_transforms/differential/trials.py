@@ -17,7 +17,7 @@ from quantum_transforms.branches.compilers.protocol import (
     Variant,
 )
 from quantum_transforms.cases.families.native import Theme, input_layer
-from quantum_transforms.circuit.model import Barrier, Reset
+from quantum_transforms.circuit.model import Barrier, Measure, Reset
 from quantum_transforms.circuit.structured import SYMBOLS, Block, Call, StructuredProgram
 
 Tried = tuple[Trial, Attempt]
@@ -28,6 +28,7 @@ _LEAST_FOR_A_THEME, _LEAST_FOR_A_TURN = 60, 20
 _TURNS_OF_A_QUICK_PASS, _TURNS_OF_OTHERS, _SEQUENCES, _SMALL_SIZE = 8, 2, 3, 25
 _MOST_COST_OF_A_QUICK_PASS, _MOST_COST_IN_A_SEQUENCE = 1.5, 12
 _PATIENCE = 30
+_MOST_SPLITS_AS_WRITTEN, _MOST_SPLITS = 3, 6
 
 
 class Trials:
@@ -56,7 +57,13 @@ class Trials:
         """
         if program.num_qubits > MOST_WIRES:
             program = program.without_idle_qubits()
-        if too_large := _too_large(program, 1):
+        if _splits(program) > _MOST_SPLITS_AS_WRITTEN:
+            program = program.without_opening_resets()
+        too_large = _too_large(program, 1)
+        if _splits(program) > _MOST_SPLITS:
+            reason = f"It has over {_MOST_SPLITS} resets and measurements before its end."
+            too_large = Attempt(Ending.ABSTAINED, reason)
+        if too_large:
             yield from ((Trial(program, name, ()), too_large) for name in self.chosen)
             return
         forms = [program, program.without_final_measurements()]
@@ -185,6 +192,13 @@ def _too_large(program: StructuredProgram, cost: float) -> Attempt | None:
     if cost * _scale(program) > _MOST_FOR_ONE_TRIAL:
         return Attempt(Ending.ABSTAINED, "It would take too long on so large a program.")
     return None
+
+
+def _splits(program: StructuredProgram) -> int:
+    """On a random input, each of these doubles the work of the comparison."""
+    return sum(
+        isinstance(each, Reset | Measure) for each in program.without_final_measurements().walk()
+    )
 
 
 def _scale(program: StructuredProgram) -> float:

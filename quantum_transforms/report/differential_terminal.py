@@ -27,7 +27,12 @@ def print_differential_summary(folder: RunFolder, summary: Summary, console: Con
         say(console, f"  {line}")
     if refused:
         say(console, "Refused with an error, which often means that a feature is not supported:")
-    for line in cut(list(map(wording.finding_title, refused)), _MOST_REFUSALS):
+    # What a shrunk program still has need not be what was refused, so the error stands beside it.
+    errors = [
+        f"{wording.finding_title(each)}. {wording.clipped(str(each['observed']), 120)}"
+        for each in refused
+    ]
+    for line in cut(errors, _MOST_REFUSALS):
         say(console, f"  {line}")
     _print_trials(summary, console)
     if found["gone"]:

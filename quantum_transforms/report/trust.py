@@ -72,9 +72,11 @@ def differential_trust(
 def _coverage(programs: Sequence[Record], routes: Sequence[RouteResults]) -> str:
     """A program that passed may have run on few routes, so that is said in the same breath."""
     passed = [routes_that_ran(each) for each in programs if each.status is Status.CONTROL]
-    sentence = f"{len(passed):,} of {counted(len(programs), 'program')} showed no fault"
+    ran = sum(each.ran > 0 for each in routes)
+    sentence = f"{ran:,} of {counted(len(routes), 'route')} ran at least one program. "
+    sentence += f"{len(passed):,} of {counted(len(programs), 'program')} came out right "
+    sentence += "on every route that ran them"
     if passed:
         span = " to ".join(map(str, sorted({min(passed), max(passed)})))
-        sentence += f". Each of those ran on {span} of the {counted(len(routes), 'route')}"
-    idle = sum(not each.ran for each in routes)
-    return f"{sentence}." + (f" {counted(idle, 'route')} ran no program." if idle else "")
+        sentence += f", which was {span} for each"
+    return f"{sentence}."

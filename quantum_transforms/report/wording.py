@@ -109,6 +109,8 @@ def method_sentence(summary: Summary) -> str:
         sentence = f"{judge}; test.expected alone judges rows that have one."
     if top["expected_score"] is not None and top["oracle"] != EXPECTED:
         sentence += f" By your test.expected alone, it is {with_interval(top, 'expected_score')}."
+    if top["equivalent"] and top["oracle"] != PYTEST:
+        sentence += " Equivalent means from all zeros, but for qubits in a row's circuit.inputs."
     if "population" in top:
         # The population leaves out the mutants that could not be scored, so the sample does too.
         scored = top["killed"] + top["survived"] + top["equivalent"]

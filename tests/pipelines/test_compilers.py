@@ -142,6 +142,17 @@ def test_a_pass_that_gives_no_result_costs_no_other_route(differential, write, n
     assert ("Refused with an error" in run.out) == (kind == "refused")
 
 
+@pytest.mark.parametrize(("start", "ending"), [("", "unchanged"), ("h r;", "abstained")])
+def test_a_program_with_many_resets_is_quickly_tried_or_declined(
+    differential, write, start, ending
+):
+    program = write("p.qasm", f"{HEAD}qubit[7] r; {start} reset r; cx r[0], q[0];")
+    run = differential(
+        "--programs", program, "--branches", "qiskit", "--routes", "pass:RemoveBarriers"
+    )
+    assert set(run.summary["by_route"]["qiskit/pass:RemoveBarriers"]) == {ending}
+
+
 def test_minutes_go_on_past_the_fixed_number_of_programs(differential):
     def trials(*more):
         flags = ("--branches", "qiskit", "--count", 1, "--routes", "pass:RemoveBarriers")

@@ -38,7 +38,8 @@ def test_a_framework_that_ran_nothing_is_named(differential, open_report):
     page = open_report(run)
     trust = page.locator("#answers article").first.inner_text()
     assert "Only in part" in trust
-    assert "Each of those ran on 2 of the 6 routes" in trust
+    assert "2 of 6 routes ran at least one program" in trust
+    assert "every route that ran them, which was 2 for each" in trust
     assert "qrisp ran no program" in trust
     assert "qrisp ran no program" in run.out
     row = next(

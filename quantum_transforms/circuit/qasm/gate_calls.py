@@ -73,7 +73,8 @@ class GateCalls:
         if targets < 0 or gate.arity not in (None, targets):
             wanted = len(operands) - targets + (gate.arity or 0)
             raise ProgramError(
-                f"gate {name!r} takes {wanted} qubits here, but got {len(operands)}."
+                f"gate {name!r} takes {wanted} qubits here, but got {len(operands)}. "
+                "A register or a slice counts as one."
             )
         if isinstance(gate, OwnGate):
             block = self._inlined(name, gate, angles, holds_a_parameter)
