@@ -12,5 +12,5 @@ case "${1:-}" in mutation | differential) pipeline=$1 && shift ;; esac
 
 export FLINK_CONF_DIR=$root/flink/conf
 exec "$python" -m "pipelines.$pipeline" --runner=FlinkRunner '--flink_master=[local]' \
-  --flink_version=2.1 --flink_job_server_jar="$root/flink/target/job-server.jar" \
+  --flink_job_server_jar="$root/flink/target/job-server.jar" \
   --parallelism=2 --environment_type=LOOPBACK "$@"

@@ -77,6 +77,7 @@
             <phase>package</phase>
             <goals><goal>shade</goal></goals>
             <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <outputFile>${project.build.directory}/job-server-cluster.jar</outputFile>
               <artifactSet>
                 <excludes>

@@ -12,21 +12,24 @@ from quantum_transforms.errors import UsageError, unknown_name
 
 ENTRY_POINT_GROUP = "quantum_transforms.branches"
 
-_QRISP = "qrisp==0.9.9"
-
 
 class BuiltIn(NamedTuple):
     target: str
     """Its module within this package, and its class."""
     packages: tuple[str, ...]
     """What it needs installed."""
+    install_command: str = ""
+    """Given where a plain `pip install` would not do."""
 
 
 # These are listed here and not as entry points, so that they are found where we are not installed.
 BUILT_IN = {
     "qiskit": BuiltIn("qiskit.branch:QiskitBranch", ("qiskit", "qiskit-aer")),
     "cirq": BuiltIn("cirq.branch:CirqBranch", ("cirq-core",)),
-    "qrisp": BuiltIn("qrisp.branch:QrispBranch", ("qrisp",)),
+    # Qrisp says that it needs an earlier Python, and pip would fall back on an old release.
+    "qrisp": BuiltIn(
+        "qrisp.branch:QrispBranch", ("qrisp",), "pip install --ignore-requires-python qrisp==0.9.9"
+    ),
     "pytket": BuiltIn("pytket.branch:PytketBranch", ("pytket",)),
     "pennylane": BuiltIn("pennylane.branch:PennyLaneBranch", ("pennylane",)),
     "clifft": BuiltIn("clifft_branch:ClifftBranch", ("clifft",)),
@@ -63,8 +66,8 @@ def missing_package(name: str) -> str | None:
 
 def check_installed(name: str) -> None:
     if package := missing_package(name):
-        # Qrisp says that it needs an earlier Python, and pip would fall back on an old release.
-        how = f" with `pip install --ignore-requires-python {_QRISP}`" * (package == "qrisp")
+        command = BUILT_IN[name].install_command
+        how = f" with `{command}`" if command else ""
         raise UsageError(
             f"the branch {name!r} needs the package {package}. Install it here{how}, or in another "
             f"environment that you name as {name}@PATH/bin/python."

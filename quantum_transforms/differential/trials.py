@@ -59,11 +59,7 @@ class Trials:
             program = program.without_idle_qubits()
         if _splits(program) > _MOST_SPLITS_AS_WRITTEN:
             program = program.without_opening_resets()
-        too_large = _too_large(program, 1)
-        if _splits(program) > _MOST_SPLITS:
-            reason = f"It has over {_MOST_SPLITS} resets and measurements before its end."
-            too_large = Attempt(Ending.ABSTAINED, reason)
-        if too_large:
+        if too_large := _too_many_splits(program) or _too_large(program, 1):
             yield from ((Trial(program, name, ()), too_large) for name in self.chosen)
             return
         forms = [program, program.without_final_measurements()]
@@ -191,6 +187,13 @@ def _too_large(program: StructuredProgram, cost: float) -> Attempt | None:
         return Attempt(Ending.ABSTAINED, reason)
     if cost * _scale(program) > _MOST_FOR_ONE_TRIAL:
         return Attempt(Ending.ABSTAINED, "It would take too long on so large a program.")
+    return None
+
+
+def _too_many_splits(program: StructuredProgram) -> Attempt | None:
+    if _splits(program) > _MOST_SPLITS:
+        reason = f"It has over {_MOST_SPLITS} resets and measurements before its end."
+        return Attempt(Ending.ABSTAINED, reason)
     return None
 
 

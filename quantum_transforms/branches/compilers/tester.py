@@ -260,7 +260,8 @@ class Tester:
                 end[1:] = ["for _ in range(10):", *indented(["fix_chance()", *end[1:]])]
             if trial.route == BOUND:
                 lines = [*self.compiler.build(_with_numbers(trial.program)), end.pop(0), *lines]
-            end += [_IN_NEW_PROCESSES] * self.compiler.hashes_addresses
+            if self.compiler.hashes_addresses:
+                end.append(_IN_NEW_PROCESSES)
         else:
             lines.append(_NO_RESULT.format(timeout=5 * trial.seconds))
             end = [f"print({last.call})"]
